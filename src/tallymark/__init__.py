@@ -1,0 +1,3 @@
+"""Evaluate a model's predictions."""
+
+__version__ = "0.1.0"
