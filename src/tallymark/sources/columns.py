@@ -1,0 +1,68 @@
+"""Finding columns by name, however the name was typed."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from tallymark.sources.wording import listed, quoted
+
+Role = Literal["truth", "pred", "score"]
+
+_SPACING = re.compile(r"[\s_\u200b\ufeff]+|(?<=[^\W\d])[.-](?=[^\W\d])")
+
+# Patterns over folded names. Bare `class` and `category` are left out: they are as often features or slices.
+_TRUE = "(true|truth|actual|real|observed|gold|groundtruth|gt|expected|reference|target)"
+_PREDICTED = "(pred|preds|predict|predicted|prediction|predictions)"
+_OUTCOME = "(y|labels?|class|category|values?|target|outcome)"
+_SCORE = "(scores?|prob|probs|proba|probas|probability|probabilities|confidence)"
+_OUTCOME_ZH = "(标签|標籤|值|类别|類別|分类|结果)"
+_CONVENTIONS: dict[Role, str] = {
+    "truth": (
+        f"{_TRUE}{_OUTCOME}|{_OUTCOME}{_TRUE}|y|ytest|true|truth|actuals?|observed|obs|gold|groundtruth|gt|labels?"
+        f"|targets?|outcome|(真实|真實|实际|實際|正确|标注){_OUTCOME_ZH}?|标签|標籤|真值"
+    ),
+    "pred": f"{_PREDICTED}{_OUTCOME}?|{_OUTCOME}{_PREDICTED}|yhat|forecast|(模型)?(预测|預測){_OUTCOME_ZH}?",
+    "score": (
+        f"y?({_PREDICTED}|model|positive|pos)?{_SCORE}|confidencescore"
+        "|(预测|預測|模型)?(概率|機率|分数|分數|得分|评分|置信度)"
+    ),
+}
+
+
+def fold(name: str) -> str:
+    """Reduce a name to what is left when case, spacing and Unicode composition are ignored."""
+    return _SPACING.sub("", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def find_name(name: str, names: Sequence[str], option: str, noun: str) -> str:
+    """Find the column or sheet that the user means by `name`."""
+    if name in names:
+        return name
+    by_fold = {fold(candidate): candidate for candidate in names}
+    matches = list(dict.fromkeys(candidate for candidate in names if fold(candidate) == fold(name)))
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise ValueError(f"{option} {quoted(name)} could be any of the {noun}s {listed(matches)}. Spell it exactly.")
+    close = difflib.get_close_matches(fold(name), by_fold, n=1)
+    hint = f" Did you mean {quoted(by_fold[close[0]])}?" if close else ""
+    raise ValueError(f"{option}: there is no {noun} {quoted(name)}.{hint} The {noun}s are {listed(names)}.")
+
+
+def find_column(name: str, columns: Sequence[str], option: str) -> str:
+    """Find the exact match, else the one match ignoring case, spacing and Unicode composition."""
+    return find_name(name, columns, option, "column")
+
+
+def conventional(role: Role, columns: Iterable[str]) -> list[str]:
+    """List the columns whose names conventionally mean `role`."""
+    return [column for column in columns if re.fullmatch(_CONVENTIONS[role], fold(column))]
+
+
+def count_roles(columns: Sequence[str]) -> int:
+    """Count the roles that have a conventionally named column."""
+    return sum(bool(conventional(role, columns)) for role in _CONVENTIONS)

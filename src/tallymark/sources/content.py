@@ -1,0 +1,134 @@
+"""The bytes of one input, on disk or in memory."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from tallymark.sources.wording import quoted, reason
+
+HEAD_BYTES = 1 << 16
+LARGEST_BLOCK = 1 << 25
+LONGEST_CELL_LINES = 10_000
+ENCODING_REMEDY = (
+    "Name its encoding: --encoding gb18030 for Chinese Excel, cp1252 for Western Excel, utf-16 for 'Unicode text'."
+)
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    source: Path | bytes
+    """An absolute path, so that another process can open it, or the bytes themselves."""
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        try:
+            with io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb") as stream:
+                yield stream
+        except OSError as error:
+            raise ValueError(f"Cannot read {self.name}: {error.strerror}.") from None
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def head(self) -> bytes:
+        """The first whole lines."""
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES) + stream.readline()
+
+    def bytes_for(self, rows: int) -> int:
+        """Estimate how many bytes hold so many lines."""
+        head = self.head()
+        return min(LARGEST_BLOCK, rows * len(head) // (head.count(b"\n") or 1))
+
+    def blocks(self, start: int, size: int, quote: bytes = b"") -> Iterator[Block]:
+        """Cut the bytes from `start` on into blocks of whole lines that do not end between two quotes."""
+        with self.open() as stream:
+            total = stream.seek(0, io.SEEK_END)
+            while start < total:
+                # Finding the end first lets the block be read in one piece, without a second copy.
+                stream.seek(start + size)
+                length = size + len(stream.readline())
+                stream.seek(start)
+                data = stream.read(length)
+                if quote and quote in data and count_byte(data, quote) % 2:
+                    data += _rest_of_quoted_cell(stream, quote)
+                yield Block(self, start, data, min(1.0, stream.tell() / total))
+                start += max(len(data), length)
+
+    def transcoded(self, encoding: str) -> Content:
+        try:
+            return replace(self, source=self.read().decode(encoding).encode())
+        except LookupError:
+            raise ValueError(f"--encoding {quoted(encoding)} is no text encoding. Try gb18030 or cp1252.") from None
+        except UnicodeError as error:
+            raise ValueError(f"{self.name} is not {encoding} text: {reason(error)}. Check --encoding.") from None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Whole lines of a text file."""
+
+    content: Content
+    start: int
+    data: bytes
+    progress: float = 1.0
+
+    def place(self, line: int) -> str:
+        """Name the block's line `line`, from 0. Earlier lines are counted only now, as few blocks need it."""
+        earlier = 0
+        with self.content.open() as stream:
+            while data := stream.read(min(LARGEST_BLOCK, self.start - stream.tell())):
+                earlier += count_byte(data, b"\n")
+        return f"line {earlier + line + 1} of {self.content.name}"
+
+    def text(self) -> str:
+        try:
+            return self.data.decode()
+        except UnicodeDecodeError as error:
+            place = self.place(self.data.count(b"\n", 0, error.start))
+            raise ValueError(f"The text on {place} is not UTF-8. {ENCODING_REMEDY}") from None
+
+
+def load(file: Path | str) -> Content:
+    """Open a file, or standard input for "-". What cannot be read twice in place is held in memory."""
+    if isinstance(file, str):
+        if sys.stdin is None or sys.stdin.isatty():
+            raise ValueError("Nothing is piped to standard input. Pipe a file in, or give its name in place of '-'.")
+        content = Content("standard input", sys.stdin.buffer.read())
+    else:
+        content = Content(str(file), file.absolute())
+        if not file.is_file():
+            content = replace(content, source=content.read())
+    if content.read(2) != b"\x1f\x8b":
+        return content
+    try:
+        return replace(content, source=gzip.decompress(content.read()))
+    except (OSError, EOFError, zlib.error) as error:
+        raise ValueError(f"{content.name} is a damaged gzip file: {reason(error)}. Copy or export it again.") from None
+
+
+def count_byte(data: bytes, byte: bytes) -> int:
+    """`data.count(byte)`, several times faster."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+
+
+def _rest_of_quoted_cell(stream: BinaryIO, quote: bytes) -> bytes:
+    # Bounded, because an inch mark opens a quote that nothing closes.
+    lines = []
+    for _ in range(LONGEST_CELL_LINES):
+        lines.append(stream.readline())
+        if not lines[-1] or lines[-1].count(quote) % 2:
+            break
+    return b"".join(lines)

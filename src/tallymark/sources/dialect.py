@@ -1,0 +1,75 @@
+"""Splitting delimited text with the standard library: slow, but it forgives more than Polars and knows its lines."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from tallymark.sources import grid
+from tallymark.sources.content import Block
+
+SEPARATORS = "\t;,|"  # Ties go to the first: commas are the likeliest to stand inside cells.
+
+# The default of 128 KB is less than the documents that people keep beside their labels.
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
+
+
+class Record(NamedTuple):
+    cells: list[str]
+    line: int
+    """Its first line within the block, from 0."""
+    next_line: int
+
+
+def split_records(block: Block, separator: str) -> Iterator[Record]:
+    """Split a block into records, blank ones included."""
+    # The csv module skips spaces before an opening quote, but not after a closing one.
+    text = re.sub(rf'(?<!")" +(?=[{separator}\r\n])', '"', block.text())
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 0
+    try:
+        for cells in reader:
+            yield Record(cells, line, reader.line_num)
+            line = reader.line_num
+    except csv.Error:
+        raise ValueError(
+            f"A quote on {block.place(line)} is not closed where its cell ends. "
+            'Close it, and double any quote inside a quoted cell ("").'
+        ) from None
+
+
+def first_records(head: Block) -> tuple[str, list[Record]]:
+    """Choose the separator that makes the best table of the first lines, and split them by it."""
+    trials = {separator: _split_leniently(head, separator) for separator in SEPARATORS}
+    separator = max(trials, key=lambda separator: _tidiness(trials[separator]))
+    if not any(grid.filled(record.cells) for record in trials[separator]):
+        return separator, list(split_records(head, separator))  # Blank throughout, or this raises the cause.
+    return separator, trials[separator]
+
+
+def usual_width(rows: Sequence[grid.Row]) -> int:
+    """The commonest number of cells in a row. Ties go to the wider, since titles are narrow."""
+    counts = Counter(len(row) for row in rows if grid.filled(row))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def _split_leniently(head: Block, separator: str) -> list[Record]:
+    # The wrong separator makes quotes look misplaced, and the head may end inside a quoted cell.
+    records: list[Record] = []
+    with suppress(ValueError):
+        for record in islice(split_records(head, separator), grid.EDGE_ROWS):
+            records.append(record)
+    return records
+
+
+def _tidiness(records: Sequence[Record]) -> tuple[int, int]:
+    """How many rows agree on a width above one; failing that, how many split at all."""
+    rows = [record.cells for record in records]
+    width = usual_width(rows)
+    return sum(len(row) == width > 1 for row in rows), sum(len(row) > 1 for row in rows)
