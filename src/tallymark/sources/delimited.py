@@ -25,6 +25,7 @@ from tallymark.sources.reader import POLARS_ERRORS, Chunk, Reader
 from tallymark.sources.wording import quoted
 
 QUOTE = b'"'
+DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +140,7 @@ def open_delimited(head: Block) -> list[Reader]:
         name=head.content.name,
         columns=grid.column_names(_fit_header(rows[at], rows[at + 1 :])),
         notes=grid.title_notes(rows[:at], head.content.name),
+        suggests_decimal_commas=separator == ";" and any(DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row),
         content=head.content,
         separator=separator,
         start=head.start + header_end,

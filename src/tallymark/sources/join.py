@@ -81,6 +81,7 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
     reader = Joined(
         name=name,
         columns=tuple(names),
+        suggests_decimal_commas=any(table.parts[0].reader.suggests_decimal_commas for table in tables),
         frame=pl.DataFrame([values.gather(at) for side, at in zip(sides, rows, strict=True) for values in side.values]),
         origins=[(side.origin, at) for side, at in zip(sides, rows, strict=True)],
     )

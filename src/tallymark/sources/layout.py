@@ -53,6 +53,7 @@ class Layout:
 
     wanted: Wanted
     label_case: LabelCase = None
+    suggests_decimal_commas: bool = False
     kinds: frozenset[tuple[str, Kind]] = frozenset()
     notations: frozenset[tuple[str, Notation]] = frozenset()
     text_keys: frozenset[str] = frozenset()
@@ -89,7 +90,7 @@ class Layout:
 
     @property
     def has_decimal_commas(self) -> bool:
-        return any(notation == Notation.DECIMAL_COMMA for _, notation in self.notations)
+        return self.suggests_decimal_commas or any(seen == Notation.DECIMAL_COMMA for _, seen in self.notations)
 
     @property
     def plain_floats(self) -> frozenset[str]:

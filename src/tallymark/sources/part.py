@@ -60,7 +60,7 @@ class Part:
 
 def type_chunk(chunk: Chunk, layout: Layout) -> tuple[Batch, Layout]:
     """Type every wanted column. The batch counts only if the layout comes back unchanged."""
-    wanted, start = layout.wanted, layout
+    wanted, revised = layout.wanted, layout
     batch = Batch({}, {}, {}, chunk.frame.height, chunk.locate, chunk.progress)
     for columns, read, typed in (
         (wanted.labels, read_labels, batch.labels),
@@ -69,10 +69,10 @@ def type_chunk(chunk: Chunk, layout: Layout) -> tuple[Batch, Layout]:
     ):
         for column in columns:
             # Each label column shows its own kind before another's text is imposed on it.
-            values, seen = read(chunk, column, start)
+            values, seen = read(chunk, column, layout)
             typed[column] = values.alias(column)
-            layout = layout.merged(seen)
-    return batch, layout
+            revised = revised.merged(seen)
+    return batch, revised
 
 
 def settle(chunk: Chunk, layout: Layout) -> Layout:

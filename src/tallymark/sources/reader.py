@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -37,7 +37,9 @@ class Reader:
 
     name: str
     columns: tuple[str, ...]
-    notes: tuple[Phrase, ...] = field(default=())
+    notes: tuple[Phrase, ...] = ()
+    suggests_decimal_commas: bool = False
+    """Some column, wanted or not, has decimal commas, so that 1.234 may mean 1234."""
 
     def chunks(self, columns: Sequence[str], floats: Set[str], rows: int) -> Iterator[Chunk]:
         """Read `columns`, about `rows` rows at a time. Those in `floats` may be parsed where that is quicker."""

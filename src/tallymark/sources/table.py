@@ -35,7 +35,7 @@ class Table:
         sample = next((chunk for part in self.parts for chunk in part.chunks(wanted.columns, rows=SAMPLE_ROWS)), None)
         if sample is None:
             raise self.without_rows()
-        layout = Layout(wanted, self.label_case)
+        layout = Layout(wanted, self.label_case, self.parts[0].reader.suggests_decimal_commas)
         # What is in doubt in a sample may be clear in a whole batch, which otherwise raises the same error.
         with suppress(ValueError):
             layout = settle(sample, layout)

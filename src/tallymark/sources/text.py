@@ -7,6 +7,7 @@ import polars as pl
 LARGEST_EXACT_INTEGER = 2.0**53
 
 _PADDING = r"^[\s\x{200B}\x{FEFF}\x00]+|[\s\x{200B}\x{FEFF}\x00]+$"
+_NO_BREAK_SPACE = r"[\x{A0}\x{202F}]"
 _MISSING_WORDS = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"]
 
 
@@ -17,7 +18,7 @@ def tidy_text(column: pl.Series, *, whole_numbers: bool = False, fold_case: bool
     column = column.cast(pl.String)
     # Distinct values are few, and nearly always tidy already.
     spellings = column.unique().drop_nulls()
-    tidied = spellings.str.replace_all(_PADDING, "")
+    tidied = spellings.str.replace_all(_PADDING, "").str.replace_all(_NO_BREAK_SPACE, " ")
     if fold_case:
         tidied = pl.Series([spelling.casefold() for spelling in tidied], dtype=pl.String)
     if whole_numbers:
