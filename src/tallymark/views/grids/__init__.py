@@ -1,0 +1,1 @@
+"""Tables of plain text, built once and drawn by the screen, the page and Markdown alike."""

@@ -1,0 +1,143 @@
+"""The report on one screen."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tallymark.records import ModelResult, Report
+from tallymark.views import selection
+from tallymark.views.columns import CLEAR, Screen, last_interval_only, values_only, with_limits, with_margins
+from tallymark.views.grids import breakdowns, metrics
+from tallymark.views.grids.cells import Grid
+from tallymark.views.text import Words
+
+Block = list[str]
+
+_HEIGHT = 40
+_NARROWEST = 40
+_MOST_MODELS = 12
+_FEW_CLASSES = 10
+# Rows for (classes, slices), from generous to terse: the first pair that keeps to the height is used.
+_ROW_ALLOWANCES = ((5, 12), (5, 5), (3, 3), (0, 5), (0, 3), (0, 2))
+
+
+def render(report: Report, lang: str = "en", width: int = 80, color: bool = False) -> str:
+    """The verdict and what supports it. Tables give way to fit the height; findings and checks never do."""
+    words, screen = Words(lang), Screen(max(width, _NARROWEST), color)
+    shown = selection.with_fewer_models(report, _MOST_MODELS)
+    top = [_opening(report, words, screen), _metrics(shown, words, screen), _cutoffs(shown, words, screen)]
+    bottom = _closing(report, words, screen)
+    for class_rows, slice_rows in _ROW_ALLOWANCES:
+        middle = [*_breakdowns(shown, words, screen, class_rows), _slices(shown, words, screen, slice_rows)]
+        text = "\n\n".join("\n".join(block) for block in [*top, *middle, *bottom] if block)
+        if text.count("\n") < _HEIGHT:
+            break
+    return text
+
+
+def _opening(report: Report, words: Words, screen: Screen) -> Block:
+    facts = metrics.facts(report, words, _MOST_MODELS)
+    return screen.paragraph(words.of(report.verdict), "bold") + screen.paragraph(" · ".join(facts), "dim")
+
+
+def _metrics(report: Report, words: Words, screen: Screen) -> Block:
+    shown = metrics.prominent(report)
+    grids = _metric_grids(report, words, screen)
+    lines = [line for grid in grids for line in ["", *screen.table(grid)]][1:]
+    legend = [words("trivial_is", name=report.trivial_name)] if report.trivial else []
+    if any(cell.outcome for grid in grids for row in grid.rows for cell in row):
+        legend.append(words("clear_difference", mark=CLEAR))
+    return lines + _notes(words.sentences(legend), *metrics.undefined_notes(report, shown, words), screen=screen)
+
+
+def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
+    shown = metrics.prominent(report)
+    if len(report.models) <= 2:
+        grid = metrics.by_metric(report, shown, words)
+        grid = screen.first_that_fits(with_limits(grid), with_margins(grid))
+        if screen.fits(grid) or len(report.models) == 1:
+            return [grid]
+    headline = metrics.headline_by_model(report, words)
+    layouts = with_limits(headline), with_margins(headline), values_only(headline)
+    grids = [screen.first_that_fits(*layouts)]
+    if len(shown) > 1:
+        grids.append(values_only(metrics.by_model(report, shown[1:], words)))
+    return grids
+
+
+def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
+    grid = metrics.cutoffs(report, words)
+    if grid is None:
+        return []
+    cutoffs = [model.cutoff for model in report.models if model.cutoff]
+    plain = len(grid.header) == 3 and not any(cutoff.tuned for cutoff in cutoffs)
+    if plain and len({row[1] for row in grid.rows}) == 1:
+        flagged = words.listing([row[2].text for row in grid.rows])
+        return screen.paragraph(words("cutoff.plain", condition=grid.rows[0][1].text, flagged=flagged))
+    return screen.table(grid) + _notes(words.sentences(grid.notes), screen=screen)
+
+
+def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list[Block]:
+    """The last model class by class, or output by output."""
+    model = report.models[-1]
+    few_classes = 0 < len(report.labels) <= _FEW_CLASSES
+    if few_classes and (len(report.models) == 1 or rows >= min(len(report.labels), 5)):
+        return _all_classes(report, model, words, screen)
+    if len(report.models) == 1:
+        rows = max(rows, 3)
+    grids = [
+        breakdowns.classes(report, model, words, rows),
+        breakdowns.confusions(report, model, words, rows),
+        breakdowns.outputs(report, model, words, 2 * rows),
+    ]
+    return [screen.table(grid) for grid in grids if grid]
+
+
+def _all_classes(report: Report, model: ModelResult, words: Words, screen: Screen) -> list[Block]:
+    classes = breakdowns.classes(report, model, words, _FEW_CLASSES)
+    matrix = breakdowns.matrix(report, model, words, _FEW_CLASSES)
+    if classes and matrix:
+        # The two have the same rows, so side by side they take half the height.
+        rows = [left + right[1:] for left, right in zip(matrix.rows, classes.rows, strict=True)]
+        joined = replace(matrix, header=matrix.header + classes.header[1:], rows=rows)
+        if screen.fits(joined):
+            return [screen.table(joined)]
+        if not screen.fits(matrix):
+            matrix = _numbered(matrix)
+        if not screen.fits(matrix):
+            matrix = breakdowns.confusions(report, model, words, 5)
+    return [screen.table(grid) for grid in (matrix, classes) if grid]
+
+
+def _numbered(matrix: Grid) -> Grid:
+    """Number the rows, and head the columns with those numbers instead of the classes' names."""
+    size = len(matrix.rows)
+    header = [matrix.header[0], *(f"({place})" for place in range(1, size + 1)), *matrix.header[size + 1 :]]
+    rows = [
+        [replace(row[0], text=f"{header[place]} {row[0].text}"), *row[1:]] for place, row in enumerate(matrix.rows, 1)
+    ]
+    return replace(matrix, header=header, rows=rows)
+
+
+def _slices(report: Report, words: Words, screen: Screen, rows: int) -> Block:
+    grid = breakdowns.slices(report, report.slices, words, rows if len(report.slices) <= rows else min(rows, 5))
+    if grid is None:
+        return []
+    terse = last_interval_only(grid)
+    layouts = with_limits(grid), with_limits(terse), with_margins(terse), values_only(grid)
+    return screen.table(screen.first_that_fits(*layouts))
+
+
+def _closing(report: Report, words: Words, screen: Screen) -> list[Block]:
+    remarks = [line for each in report.findings for line in screen.item("!", words.of(each.message), "warning")]
+    if report.assumptions:
+        remarks += screen.item(words("assumed"), words.sentences(map(words.of, report.assumptions)), "dim")
+    checks = []
+    for check in report.checks:
+        marker, style = (words("passed"), "better") if check.passed else (words("failed"), "worse")
+        checks += screen.item(marker, words.of(check.message), style)
+    return [remarks, checks]
+
+
+def _notes(*notes: str, screen: Screen) -> Block:
+    return [line for note in notes for line in screen.paragraph(note, "dim")]

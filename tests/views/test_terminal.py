@@ -1,0 +1,100 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from math import inf
+
+import pytest
+from rich.cells import cell_len
+from views import factory
+
+from tallymark.records import Check, Estimate
+from tallymark.views.terminal import render
+
+
+def row(screen, start):
+    return next(line for line in screen.splitlines() if line.startswith(start)).split()
+
+
+def with_model(report, **changes):
+    return replace(report, models=[*report.models[:-1], replace(report.models[-1], **changes)])
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("case", factory.CASES)
+def test_every_line_fits_and_is_printable(case, lang):
+    report = case()
+    for width in (80, 50):
+        lines = render(report, lang, width).splitlines()
+        assert max(map(cell_len, lines)) <= width
+        assert all(line.isprintable() for line in lines)
+
+
+def test_one_model_is_short_and_complete():
+    screen = render(factory.binary())
+    assert screen.startswith("No clear difference.\n")
+    assert len(screen.splitlines()) <= 24
+    assert row(screen, "AUC") == ["AUC", "0.5000", "0.7439", "[0.7339,", "0.7539]"]
+    assert row(screen, "bad") == ["bad", "10", "20", "30", "0.8000", "0.6667", "0.7273", "0.9286"]
+    assert "Kappa" not in screen
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_full_comparison_keeps_to_forty_lines(lang):
+    screen = render(factory.credit(), lang)
+    assert len(screen.splitlines()) <= 40
+    assert screen.count("\n! ") == 5
+    assert row(screen, "AUC  ") == ["AUC", "0.5000", "0.7439", "±0.0100", "0.7486", "±0.0100", "+0.0047", "±0.0100"]
+    assert row(screen, "champion")[1:8] == [">=", "0.75", "32.5%", "22,936,676.80", "23,100,000", "0.1900", "0.2800"]
+    assert "26,260,764" in screen
+    assert row(screen, "region = West")[5:8] == ["0.7350", "0.6900", "-0.0450"]
+
+
+def test_says_which_slices_are_left_out_and_which_differences_are_cross_fitted():
+    screen = render(factory.credit())
+    assert re.search(r"the weakest \d of 17 slices", screen)
+    assert "+0.0047†" in row(screen, "Recall")
+
+
+def test_a_lopsided_interval_is_never_given_as_plus_or_minus():
+    report = factory.credit()
+    report = with_model(report, metrics=report.models[1].metrics | {"roc_auc": Estimate(0.99, 0.01, 0.9, 0.999)})
+    assert "0.9000..0.9990" in render(report)
+
+
+def test_chinese_columns_line_up():
+    lines = render(factory.chinese(), "zh").split("\n\n")[2].splitlines()[1:]
+    assert lines[0].split() == ["类别", "样本数", "精确率", "召回率", "F1", "特异度"]
+    assert len(set(map(cell_len, lines))) == 1
+
+
+def test_many_classes_show_the_weakest_and_the_top_confusion():
+    screen = render(factory.thousand_classes())
+    assert "The weakest 5 of 1,000 classes" in screen
+    assert ["998", "999", "70", "70.0%"] in [line.split() for line in screen.splitlines()]
+
+
+def test_an_undefined_metric_gives_its_reason():
+    screen = render(factory.regression())
+    assert row(screen, "MAE")[2:] == ["36.698", "[35.198,", "38.198]"]
+    assert row(screen, "MAPE ")[-1] == "undefined"
+    assert "MAPE: Some truth is 0." in screen
+
+
+def test_flagging_none_is_said_in_words():
+    report = factory.credit()
+    report = with_model(report, cutoff=replace(report.models[1].cutoff, threshold=inf, flagged=0))
+    assert row(render(report), "challenger")[1:3] == ["never", "0.0%"]
+
+
+def test_colour_changes_nothing_but_colour():
+    report = replace(factory.credit(), checks=[Check("f1>=0.9", False, 0.7, "f1>=0.9 fails at 0.7")])
+    coloured = render(report, color=True)
+    assert coloured.endswith("\x1b[31mFAIL\x1b[0m f1>=0.9 fails at 0.7")
+    assert re.sub(r"\x1b\[\d+m", "", coloured) == render(report)
+
+
+def test_the_screen_and_the_dict_load_no_heavy_library():
+    code = "import sys; from tallymark.views import terminal, document, files; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"matplotlib", "polars", "jinja2"} & set(loaded)
