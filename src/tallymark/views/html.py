@@ -1,0 +1,131 @@
+"""The report as one offline page without scripts, and as a notebook's output."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from math import ceil
+from typing import TypeVar
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len
+
+from tallymark.records import Report
+from tallymark.views import formats, selection
+from tallymark.views.grids import metrics
+from tallymark.views.grids.cells import Cell, Grid, estimate_cell
+from tallymark.views.plots import svg
+from tallymark.views.plots.chart import PALETTE
+from tallymark.views.sections import Plot, Section, sections
+from tallymark.views.text import Words
+
+_MOST_BYTES = 490_000
+_MOST_MODELS = 20
+_MOST_SENTENCES = 20
+_MOST_TILES = 3
+_PHONE_CHARACTERS = 46
+_FRAME_BYTES = 200  # the markup around a picture
+
+Item = TypeVar("Item")
+
+
+def render(report: Report, lang: str = "en") -> str:
+    """A whole page, under 500 kB and the same byte for byte each time."""
+    return _fill("page.html", report, Words(lang))
+
+
+def notebook(report: Report, lang: str = "en") -> str:
+    """The page's content, with styles that reach nothing outside it."""
+    return _fill("report.html", report, Words(lang))
+
+
+def _fill(template_name: str, report: Report, words: Words) -> str:
+    facts = metrics.facts(report, words, _MOST_MODELS)
+    report = selection.with_fewer_models(report, _MOST_MODELS)
+    content = sections(report, words)
+    template = _environment().get_template(template_name)
+    values = {"report": report, "words": words, "facts": facts, "tiles": _tiles(report, words), "sections": content}
+    # Text goes in first, less its last sections if even that is too much. Plots take the room left, in page order.
+    left_out = 0
+    while len(bare := template.render(values, pictures={}, left_out=1).encode()) > _MOST_BYTES and content:
+        left_out += sum(map(len, content.pop().rows))
+    plots = _plots(content)
+    pictures = _draw(plots, words, room=_MOST_BYTES - len(bare), id_prefix=f"tm{sha256(bare).hexdigest()[:6]}")
+    return template.render(values, pictures=pictures, left_out=left_out + len(plots) - len(pictures))
+
+
+def _plots(content: list[Section]) -> list[Plot]:
+    return [item for section in content for row in section.rows for item in row if isinstance(item, Plot)]
+
+
+def _draw(plots: list[Plot], words: Words, room: int, id_prefix: str) -> dict[Plot, svg.Picture]:
+    """`id_prefix` differs between reports, since a notebook shows several in one document."""
+    pictures = {}
+    for number, plot in enumerate(plots):
+        picture = svg.picture(plot.report, plot.kind, plot.models, words, f"{id_prefix}-{number}")
+        size = len(picture.markup.encode()) + _FRAME_BYTES
+        if size <= room:
+            pictures[plot] = picture
+            room -= size
+    return pictures
+
+
+def _tiles(report: Report, words: Words) -> list[tuple[str, Cell, str]]:
+    """The large figures under the verdict, as (title, value, the model's colour)."""
+    if len(report.models) == 1:
+        estimates = report.models[0].metrics
+        return [
+            (
+                words.of(metric.title),
+                estimate_cell(estimates.get(metric.name), formats.scale_of(report, metric), words),
+                "",
+            )
+            for metric in metrics.prominent(report)[:4]
+        ]
+    if len(report.models) > _MOST_TILES:
+        return []
+    headline = report.metrics[0]
+    scale, tiles = formats.scale_of(report, headline), []
+    for model, colour in zip(report.models, PALETTE, strict=False):
+        title = words("of_model", caption=headline.title, model=words.name(model.name, 30))
+        tiles.append((title, estimate_cell(model.metrics.get(headline.name), scale, words), colour))
+    if len(report.models) == 2 and report.comparisons:
+        tiles.append((words("difference"), metrics.difference(report, report.models[1], headline), ""))
+    return tiles
+
+
+def _first_few(items: Sequence[Item]) -> tuple[Sequence[Item], int]:
+    """The items to list, and how many more there are."""
+    return items[:_MOST_SENTENCES], max(0, len(items) - _MOST_SENTENCES)
+
+
+def _phone_columns(grid: Grid) -> int:
+    """How many numbers go on a line when a phone must put each row's name above them; 0 if it need not."""
+    widths = [
+        1 + max(cell_len(text) for text in [*title.split(), *(cell.text for cell in column)])
+        for title, *column in zip(grid.header, *grid.rows, strict=True)
+    ]
+    if sum(widths) <= _PHONE_CHARACTERS or grid.name_columns > 1:
+        return 0
+    numbers = widths[1:]
+    for lines in range(1, len(numbers)):
+        columns = ceil(len(numbers) / lines)
+        if sum(max(numbers[start::columns]) for start in range(columns)) <= _PHONE_CHARACTERS:
+            return columns
+    return 1
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("tallymark.views"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["grid"] = lambda item: isinstance(item, Grid)
+    environment.filters["first_few"] = _first_few
+    environment.filters["phone_columns"] = _phone_columns
+    return environment
