@@ -141,6 +141,7 @@ _PAGE = {
         "Plots and tables left out to keep this file small: {count}.",
         "为控制文件大小，省略了 {count} 张图表。",
     ),
+    "page.scroll": ("{title}: scroll sideways to see it all.", "{title}：左右滑动可查看全图。"),
     "page.made_with": ("Made with tallymark {version}", "由 tallymark {version} 生成"),
     "direction.higher": ("Higher is better.", "越高越好。"),
     "direction.lower": ("Lower is better.", "越低越好。"),

@@ -14,6 +14,7 @@ from tallymark.views.plots.slices import MOST_SLICES
 from tallymark.views.text import Words
 
 _MOST_DETAILED_MODELS = 3
+_MOST_METRICS_IN_A_COLUMN = 8
 _MOST_CLASSES = 40
 _MOST_CONFUSIONS = 10
 _MOST_SLICE_COLUMNS = 6
@@ -28,12 +29,15 @@ class Plot:
     models: list[ModelResult]
 
 
+Row = Sequence[Grid | Plot | None]
+
+
 @dataclass(frozen=True, slots=True)
 class Section:
     """A heading over rows, each of grids and plots that stand side by side on a wide screen."""
 
     title: str
-    rows: Sequence[Sequence[Grid | Plot | None]]
+    rows: Sequence[Row]
     intro: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -42,17 +46,17 @@ def sections(report: Report, words: Words) -> list[Section]:
     few = report.models
     if len(few) > _MOST_DETAILED_MODELS:
         few = selection.first_and_last(few, 2)
+    cutoffs = _beside(report, [metrics.cutoffs(report, words)], _each(report, few, "cutoff"))
+    errors = _beside(report, _each(report, few, "predicted_vs_actual"), _each(report, few, "residuals"))
     outputs = [[breakdowns.outputs(report, model, words, _MOST_CLASSES)] for model in few]
     candidates = [
         _metrics(report, few, words),
-        Section(words("cutoff"), [[metrics.cutoffs(report, words)], _each(report, few, "cutoff")]),
+        Section(words("cutoff"), cutoffs),
         Section(words("confusion_matrix"), [_each(report, few, "confusion_matrix"), *_confusions(report, few, words)]),
         Section(words("curves"), [_curves(report, few)]),
         Section(words("deciles"), [[breakdowns.deciles(report, model, words)] for model in few]),
         Section(words("classes"), [[breakdowns.classes(report, model, words, _MOST_CLASSES) for model in few]]),
-        Section(
-            words("errors"), [_each(report, few, "predicted_vs_actual"), _each(report, few, "residuals"), *outputs]
-        ),
+        Section(words("errors"), [*errors, *outputs]),
         _slices(report, words),
     ]
     filled = [replace(each, rows=[list(filter(None, row)) for row in each.rows if any(row)]) for each in candidates]
@@ -75,7 +79,15 @@ def _metrics(report: Report, detailed: list[ModelResult], words: Words) -> Secti
     if len(detailed) < len(report.models):
         notes.append(words("page.some_models", models=words.listing(words.names([model.name for model in detailed]))))
     rows = [[grid] for grid in metrics.metric_grids(report, ordered, words)]
+    if len(report.models) == 1 and len(ordered) > _MOST_METRICS_IN_A_COLUMN:
+        half = (len(ordered) + 1) // 2
+        rows = [[metrics.by_metric(report, part, words) for part in (ordered[:half], ordered[half:])]]
     return Section(words("metrics"), rows, words.sentences(intro), notes)
+
+
+def _beside(report: Report, first: Row, second: Row) -> list[Row]:
+    """Two rows, or one if a single model would leave each half empty."""
+    return [[*first, *second]] if len(report.models) == 1 else [first, second]
 
 
 def _each(report: Report, models: list[ModelResult], kind: str) -> list[Plot]:
@@ -85,12 +97,12 @@ def _each(report: Report, models: list[ModelResult], kind: str) -> list[Plot]:
 
 
 def _curves(report: Report, detailed: list[ModelResult]) -> list[Plot]:
-    kinds = ("roc", "precision_recall", "ks", "gain", "lift", "calibration")
+    kinds = ("roc", "precision_recall", "ks", "gain", "lift", "det", "calibration")
     shared = [Plot(report, kind, models) for kind in kinds if (models := models_with(report, kind))]
     return shared + _each(report, detailed, "scores")
 
 
-def _confusions(report: Report, models: list[ModelResult], words: Words) -> list[list[Grid | None]]:
+def _confusions(report: Report, models: list[ModelResult], words: Words) -> list[Row]:
     return [
         [breakdowns.confusions(report, model, words, _MOST_CONFUSIONS, by_share) for by_share in (False, True)]
         for model in models
@@ -99,7 +111,7 @@ def _confusions(report: Report, models: list[ModelResult], words: Words) -> list
 
 def _slices(report: Report, words: Words) -> Section:
     columns = list(selection.slices_by_column(report).values())
-    rows: list[list[Grid | Plot | None]] = [
+    rows: list[Row] = [
         [
             breakdowns.slices(report, parts, words, MOST_SLICES),
             Plot(replace(report, slices=parts), "slices", selection.first_and_last(report.models, 2)),

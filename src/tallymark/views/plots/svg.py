@@ -27,6 +27,7 @@ _FONT_FAMILY = re.compile(r"font-family:[^;]*;? ?")
 @dataclass(frozen=True, slots=True)
 class Picture:
     markup: str
+    title: str
     width: float  # points
     wide: bool  # more than a phone can show at a legible size
 
@@ -45,7 +46,9 @@ def picture(report: Report, kind: str, models: list[ModelResult], words: Words, 
     _tidy(root, id_prefix)
     root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": chart.ax.get_title()}
     inches = figure.get_figwidth()
-    return Picture(ElementTree.tostring(root, encoding="unicode"), 72 * inches, inches > 1.1 * WIDTH)
+    return Picture(
+        ElementTree.tostring(root, encoding="unicode"), chart.ax.get_title(), 72 * inches, inches > 1.1 * WIDTH
+    )
 
 
 def _compact_path(path: str) -> str:
