@@ -1,0 +1,1 @@
+"""Whatever the user passed becomes checked, canonical arrays. Inputs are never modified."""

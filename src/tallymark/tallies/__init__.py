@@ -1,0 +1,1 @@
+"""Small statistics read from the rows in one pass. Each kind has an associative `merge`."""

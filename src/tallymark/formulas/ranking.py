@@ -1,0 +1,158 @@
+"""Ranking metrics as scans: a part for each span of sorted scores, and a finish over the parts in order.
+
+The same scan serves one thread, several, and a cluster.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.ranking import precision_sum, twice_area
+from tallymark.tallies.counts import Counts
+from tallymark.tallies.scores import SPAN, Scannable, Span
+
+
+class Scan(NamedTuple):
+    part: Callable[[Span], Any]
+    finish: Callable[[list[Any]], Any]
+
+    def over(self, tally: Scannable) -> Any:
+        return self.finish(tally.scan(self.part))
+
+
+def scan_together(tally: Scannable, scans: dict[Any, Scan]) -> dict[Any, Any]:
+    """Run several scans in one walk."""
+    parts = tally.scan(partial(_each_part, [scan.part for scan in scans.values()]))
+    return {key: scan.finish([part[at] for part in parts]) for at, (key, scan) in enumerate(scans.items())}
+
+
+def _each_part(parts: list[Callable[[Span], Any]], span: Span) -> list[Any]:
+    return [part(span) for part in parts]
+
+
+def _area(span: Span) -> tuple[float, float]:
+    _, tp, fp = span.steps()
+    return twice_area(tp, fp), 2 * tp.item(-1) * fp.item(-1)
+
+
+def _precisions(span: Span) -> tuple[float, float]:
+    _, tp, fp = span.steps()
+    return precision_sum(tp, fp), tp.item(-1)
+
+
+def _share_of_last(parts: list[tuple[float, float]]) -> float:
+    """Only the last span has seen the totals."""
+    part, whole = parts[-1]
+    if len(parts) > 1:
+        part = math.fsum(part for part, _ in parts)
+    return float(part / whole) if whole else math.nan
+
+
+ROC_AUC = Scan(_area, _share_of_last)
+AVERAGE_PRECISION = Scan(_precisions, _share_of_last)
+
+
+def gini(auc: Any) -> Any:
+    return 2 * auc - 1
+
+
+def partial_auc(tally: Scannable, max_fpr: float) -> float:
+    """The area up to `max_fpr`, rescaled so that chance is 0.5 and perfect is 1 (McClish)."""
+    positives, negatives = tally.totals()["weight"]
+    if not (positives and negatives):
+        return math.nan
+    area = math.fsum(tally.scan(partial(_area_up_to, max_fpr * negatives))) / (2 * positives * negatives)
+    chance = max_fpr * max_fpr / 2
+    return 0.5 + 0.5 * (area - chance) / (max_fpr - chance)
+
+
+def _area_up_to(limit: float, span: Span) -> float:
+    if span.above["weight"][1] >= limit:
+        return 0.0
+    _, tp, fp = span.steps()
+    whole = int(fp.searchsorted(limit, "right"))
+    area = twice_area(tp[:whole], fp[:whole])
+    if whole < len(fp):
+        width = limit - fp[whole - 1]
+        area += width * (2 * tp[whole - 1] + (tp[whole] - tp[whole - 1]) * width / (fp[whole] - fp[whole - 1]))
+    return float(area)
+
+
+class Gap(NamedTuple):
+    """The widest gap between TPR and FPR, and the highest threshold that has it."""
+
+    value: float
+    threshold: float
+    tp: float
+    fp: float
+
+
+def ks(positives: float, negatives: float) -> Scan:
+    return Scan(partial(_widest_gap, positives, negatives), partial(max, key=lambda gap: gap.value))
+
+
+def _widest_gap(positives: float, negatives: float, span: Span) -> Gap:
+    if not (positives and negatives):
+        return Gap(math.nan, math.inf, 0.0, 0.0)
+    thresholds, tp, fp = span.steps()
+    gaps = tp[1:] * negatives  # Cross-multiplied, equal gaps of counts are exactly equal.
+    gaps -= fp[1:] * positives
+    at = int(np.abs(gaps, out=gaps).argmax())
+    return Gap(gaps.item(at) / (positives * negatives), thresholds.item(at + 1), tp.item(at + 1), fp.item(at + 1))
+
+
+def all_steps(tally: Scannable) -> tuple[Array, Array, Array]:
+    """Thresholds, tp and fp at every distinct score, after a first entry that flags nothing."""
+    parts = tally.scan(Span.steps)
+    if len(parts) == 1:
+        return parts[0]
+    thresholds, tp, fp = (np.concatenate([parts[0][at][:1], *(part[at][1:] for part in parts)]) for at in range(3))
+    return thresholds, tp, fp
+
+
+def counts_at_steps(tp: Any, fp: Any, positives: float, negatives: float) -> Counts:
+    return Counts(tp, fp, positives - tp, negatives - fp)
+
+
+def outcomes_at(threshold: float) -> Scan:
+    """For each measure: tn, fp, fn and tp when scores of at least `threshold` are flagged."""
+    return Scan(partial(_outcomes, threshold), _add_tables)
+
+
+def _outcomes(threshold: float, span: Span) -> dict[str, Array]:
+    sides = [(side, int(side.below(threshold))) for side in (span.negatives, span.positives)]
+    cells = [side.part(entries) for side, cut in sides for entries in (slice(cut), slice(cut, None))]
+    return {name: np.array([cell.total(name) for cell in cells]) for name in span.above}
+
+
+def _add_tables(parts: list[dict[str, Array]]) -> dict[str, Array]:
+    return parts[0] if len(parts) == 1 else {name: np.sum([part[name] for part in parts], axis=0) for name in parts[0]}
+
+
+def quantiles(tally: Scannable, shares: Any) -> Array:
+    """Quantiles of the positives. A share that falls exactly between two values gives their mean."""
+    totals = tally.totals()
+    weight, rows = totals["weight"][0], totals["rows"][0]
+    # Weights such as 0.1 must land on the boundary that whole weights would, despite the rounding of their sum.
+    slack = abs(weight) * np.finfo(np.float64).eps * min(rows, SPAN)
+    from_top = (1 - np.asarray(shares, np.float64)) * weight
+    limits = np.concatenate([from_top - slack, from_top + slack])
+    upper, lower = np.fmax.reduce(tally.scan(partial(_first_beyond, limits))).reshape(2, -1)
+    return np.where(np.isnan(lower), upper, upper / 2 + lower / 2)
+
+
+def _first_beyond(limits: Array, span: Span) -> Array:
+    """The span's highest value with more than each limit's weight at or above it, or NaN."""
+    above = span.above["weight"][0]
+    values = span.positives.values
+    found = np.where(limits < above, np.float64(values[-1]), np.nan)
+    if (inside := (limits >= above) & (limits < above + span.positives.total() * (1 + 1e-9))).any():
+        thresholds, weight, _ = span.steps()
+        found[inside] = np.append(thresholds, np.nan)[weight.searchsorted(limits[inside], "right")]
+    return found

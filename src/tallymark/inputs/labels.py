@@ -1,0 +1,166 @@
+"""Class labels: one per row, or a table of indicators."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tallymark.inputs.complaints import listed
+from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, is_sparse, read_column
+from tallymark.inputs.encoding import factorize
+from tallymark.inputs.numbers import at_most_a_table, extent, refuse_missing, require_finite
+from tallymark.kernels.compiling import Array
+
+PLAIN = frozenset(map(np.dtype, ("i8", "i4", "i2", "i1", "u1", "?")))
+INT64_MAX = 2**63 - 1
+
+
+def as_labels(values: Any, name: str) -> Column:
+    """Labels as a vector, or indicators as a dense or CSR table. Fractions and NaN are found when they are counted."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype in PLAIN and values.flags.aligned:
+        return Column(values)
+    if is_sparse(values) and values.ndim == 2 and values.shape[1] > 1:
+        return Column(_as_csr(values, name))
+    column = read_column(values, name)
+    if column.missing is not None:
+        refuse_missing(column.missing, name)
+    column = Column(at_most_a_table(column.values, name), column.names)
+    if column.values.ndim == 2 and column.names is not None:
+        raise not_indicators(name)
+    return signed(column)
+
+
+def signed(column: Column) -> Column:
+    """Kernels compare labels as int64, so uint64 is viewed as that or, where it does not fit, encoded."""
+    values = column.values
+    if values.dtype != np.uint64:
+        return column
+    if values.ndim == 1 and values.size and values.max() > INT64_MAX:
+        return Column(*factorize(values), column.missing)
+    return column._replace(values=values.view(np.int64))
+
+
+def _as_csr(matrix: Any, name: str) -> Any:
+    matrix = matrix.tocsr()
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    if not (matrix.data == 1).all():
+        raise not_indicators(name)
+    return matrix
+
+
+def not_indicators(name: str) -> ValueError:
+    return ValueError(
+        f"{name} is a table, so it must hold 0/1 indicators with one column per label, but it holds other values. "
+        "For one class per row, pass a vector (such as argmax over the scores)."
+    )
+
+
+def as_indicators(table: Any, name: str) -> Array:
+    """A dense boolean table. As in the counting kernel, both 0 and -1 mean absent."""
+    if is_sparse(table):
+        return table.astype(bool).toarray()
+    present = table == 1
+    if np.count_nonzero(table) != np.count_nonzero(present) and not (present | (table == 0) | (table == -1)).all():
+        require_finite(table, name)
+        raise not_indicators(name)
+    return present
+
+
+def require_whole(values: Array, name: str) -> None:
+    if values.dtype.kind == "f":
+        require_finite(values, name)
+        if (fractional := values != np.floor(values)).any():
+            raise ValueError(
+                f"{name} holds continuous values, such as {values[fractional][0]:g}, where class labels are needed. "
+                "Apply a cut-off to turn scores into labels, or use a metric for scores or for regression."
+            )
+
+
+def is_text(labels: Array) -> bool:
+    return labels.dtype.kind == "U" or (labels.dtype.kind == "O" and len(labels) > 0 and isinstance(labels[0], str))
+
+
+def unite(vocabularies: list[Array], names: str = "The labels") -> tuple[Array, list[Array]]:
+    """The sorted union of some label sets, and where each set's labels are in it."""
+    first = vocabularies[0]
+    if all(other.dtype == first.dtype and np.array_equal(other, first) for other in vocabularies[1:]):
+        return first, [np.arange(len(first))] * len(vocabularies)
+    filled = [labels for labels in vocabularies if len(labels)] or [first]
+    if len({is_text(labels) for labels in filled}) > 1:
+        text = next(labels for labels in filled if is_text(labels))
+        other = next(labels for labels in filled if not is_text(labels))
+        raise ValueError(
+            f"{names} mix text ({listed(text, 3)}) with numbers ({listed(other, 3)}). Convert to one type."
+        )
+    if np.result_type(*filled).kind == "f" and max(np.abs(labels).max(initial=0) for labels in filled) > EXACT_IN_FLOAT:
+        filled = [labels.astype(object) for labels in filled]  # Python compares big integers with floats exactly.
+    union, places = np.unique(np.concatenate(filled), return_inverse=True)
+    return union, np.split(places, np.cumsum([len(labels) for labels in vocabularies])[:-1])
+
+
+def encoded(column: Column, name: str) -> Column:
+    """The same labels as codes into a vocabulary."""
+    if column.names is not None:
+        return column
+    codes, names = factorize(column.values)
+    if names.dtype.kind == "f" and not (np.isfinite(names).all() and (names == np.floor(names)).all()):
+        require_whole(column.values, name)
+    return Column(codes, names)
+
+
+def share_vocabulary(columns: list[Column], names: list[str]) -> tuple[list[Array], Array]:
+    """Each column as codes into one sorted vocabulary."""
+    columns = [encoded(column, name) for column, name in zip(columns, names, strict=True)]
+    vocabulary, places = unite([column.names for column in columns], " and ".join(names))  # type: ignore[misc]
+    codes = [
+        column.values if len(place) == len(vocabulary) else place.astype(np.int32).take(column.values)
+        for column, place in zip(columns, places, strict=True)
+    ]
+    return codes, vocabulary
+
+
+def label_list(labels: Any, name: str = "labels") -> Array:
+    """The `labels` option as an array, in the order given."""
+    column = as_labels(labels, name)
+    if column.values.ndim != 1:
+        raise ValueError(f"{name} has shape {column.values.shape}. Pass a flat list of labels.")
+    return column.decoded()
+
+
+def positions(wanted: Array, present: Array, name: str = "labels") -> Array:
+    """Where each wanted label is among the sorted labels that are present, or -1."""
+    distinct, repeats = np.unique(wanted, return_inverse=True)
+    union, (of_wanted, of_present) = unite([distinct, present], f"{name} and the data")
+    lookup = np.full(len(union), -1)
+    lookup[of_present] = np.arange(len(present))
+    return lookup[of_wanted][repeats]
+
+
+def whole_extent(values: Array, name: str) -> tuple[int, int]:
+    """The range of numeric labels. Fractions in between are found when they are counted."""
+    low, high = extent(values, name)
+    if low != int(low) or high != int(high):
+        require_whole(values, name)
+    return int(low), int(high)
+
+
+def is_label(column: Column, label: Any) -> Array:
+    """Which rows hold `label`."""
+    if column.names is not None:
+        names = column.names.tolist()
+        return column.values == (names.index(label) if label in names else -1)
+    return np.zeros(len(column.values), bool) if isinstance(label, str) else column.values == label
+
+
+def class_codes(column: Column, classes: Array) -> Array:
+    """Each row's place among sorted `classes`, which must include every label of the column."""
+    if column.names is None and classes.dtype.kind != "O" and (classes[0], classes[-1]) == (0, len(classes) - 1):
+        return column.values
+    if len(classes) == 2:
+        return is_label(column, classes.tolist()[1])
+    codes, names, _ = encoded(column, "y_true")
+    return positions(names, classes).astype(np.int32).take(codes)  # type: ignore[arg-type]

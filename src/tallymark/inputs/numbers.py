@@ -1,0 +1,148 @@
+"""Numeric arguments: scores, targets and weights."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tallymark.inputs.complaints import listed, warn
+from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, library_of, read_column
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_blocks
+
+FLOATS = frozenset((np.dtype(np.float64), np.dtype(np.float32)))
+SAFE_SCALE = 2.0**100  # Sums of weights within this factor of 1 can be raised to the fourth power.
+
+
+def refuse_missing(missing: Array, name: str) -> None:
+    if missing.any():
+        rows = np.flatnonzero(missing.reshape(len(missing), -1).any(axis=1))
+        raise ValueError(
+            f"{name} has missing values (NaN, None or null) in {len(rows):,} of {len(missing):,} rows, "
+            f"first at position {rows[0]}. Remove or fill those rows."
+        )
+
+
+def require_finite(values: Array, name: str) -> None:
+    """Name the cause once a sum, a sort or a range has shown that something is not finite."""
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        refuse_missing(np.isnan(values), name)
+        raise ValueError(f"{name} is infinite at position {np.argwhere(np.isinf(values))[0][0]}. Pass finite numbers.")
+
+
+def extent(values: Array, name: str) -> tuple[Any, Any]:
+    """The lowest and highest value as Python numbers, which must be finite."""
+    ends = map_blocks(lambda block: (block.min(), block.max()), values)
+    low, high = ends[0] if len(ends) == 1 else (np.min(ends), np.max(ends))
+    if not (math.isfinite(low) and math.isfinite(high)):
+        require_finite(values, name)
+    return low.item(), high.item()
+
+
+def numbers_of(column: Column, name: str) -> Array:
+    """A column's values, which must be numbers."""
+    if column.names is None:
+        return column.values.view(np.uint8) if column.values.dtype.kind == "b" else column.values
+    if not all(isinstance(value, int) for value in column.names):
+        raise ValueError(f"{name} must hold numbers, but holds {listed(column.names, 3)}. Convert it to numbers.")
+    return column.names.astype(np.float64)[column.values]
+
+
+def as_numbers(values: Any, name: str) -> Array:
+    """A vector or table in a dtype that kernels take. A single column becomes a vector. NaN is found later."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype in FLOATS and values.flags.aligned:
+        return values
+    column = read_column(values, name)
+    if column.missing is not None:
+        refuse_missing(column.missing, name)
+    return at_most_a_table(numbers_of(column, name), name)
+
+
+def at_most_a_table(values: Array, name: str) -> Array:
+    if values.ndim > 2:
+        raise ValueError(f"{name} has shape {values.shape}. Pass a vector, or a table with one row per sample.")
+    return values[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
+
+
+def as_vector(values: Any, name: str) -> Array:
+    numbers = as_numbers(values, name)
+    if numbers.ndim != 1:
+        raise ValueError(f"{name} has shape {numbers.shape}, but must have one value per row. Pass a single column.")
+    return numbers
+
+
+def is_wide(values: Array) -> bool:
+    """Whether these are integers that float64 would round."""
+    if values.dtype.kind == "f" or values.itemsize < 8 or not values.size:
+        return False
+    low, high = extent(values, "")
+    return bool(low < -EXACT_IN_FLOAT or high > EXACT_IN_FLOAT)
+
+
+def rounding_rest(values: Array) -> Array:
+    """What each value loses on becoming float64."""
+    if values.dtype.kind == "f" or values.itemsize < 8:
+        return np.zeros(values.shape)
+    low_bits = values & 0xFFFFFFFF
+    return ((values - low_bits).astype(np.float64) - values.astype(np.float64)) + low_bits
+
+
+def as_sortable(scores: Array) -> tuple[Array, Array | None]:
+    """Floats in the same order as the scores. For integers that floats would merge: ranks, and what they stand for."""
+    if scores.dtype.kind == "f":
+        return scores, None
+    if not is_wide(scores):
+        return scores.astype(np.float32 if scores.itemsize <= 2 else np.float64), None
+    originals, ranks = np.unique(scores, return_inverse=True)
+    return ranks.reshape(scores.shape).astype(np.float64), originals
+
+
+def precision_of(values: Any) -> float:
+    """The machine epsilon of the floats in a container, as the user holds them."""
+    dtype = str(getattr(values, "dtype", "")).lower()
+    return 2.0**-10 if "float16" in dtype else 2.0**-23 if "float32" in dtype else 2.0**-52
+
+
+def same_length(first: Array, first_name: str, second: Array, second_name: str) -> None:
+    """Refuse unequal lengths and empty input."""
+    if first.shape[0] != second.shape[0]:
+        raise ValueError(
+            f"{first_name} has {first.shape[0]:,} rows but {second_name} has {second.shape[0]:,}. "
+            "Pass one value of each per row."
+        )
+    if 0 in first.shape or 0 in second.shape:
+        raise ValueError(f"{first_name} and {second_name} are empty. Pass at least one row.")
+
+
+def indexes_differ(first: Any, second: Any) -> bool:
+    """Whether two pandas objects of one length label their rows differently."""
+    if not (hasattr(first, "iloc") and hasattr(second, "iloc") and library_of(first) == library_of(second) == "pandas"):
+        return False
+    return len(first) == len(second) and not first.index.equals(second.index)
+
+
+def warn_if_misaligned(first: Any, second: Any, second_name: str) -> None:
+    if type(first) is not np.ndarray and indexes_differ(first, second):
+        warn(
+            f"The pandas indexes of y_true and {second_name} differ, and rows are paired by position. "
+            f"To pair them by index, pass {second_name}.loc[y_true.index]."
+        )
+
+
+def as_weights(values: Any, rows: Array, *, keep_scale: bool = False) -> Array | None:
+    """`sample_weight` as float64. Unless `keep_scale`, extreme weights are scaled by a power of two."""
+    if values is None:
+        return None
+    weight = as_vector(values, "sample_weight").astype(np.float64, copy=False)
+    same_length(rows, "y_true", weight, "sample_weight")
+    low, high = extent(weight, "sample_weight")
+    if low == high == 0:
+        raise ValueError("sample_weight is zero in every row, so no row counts. Give some rows a positive weight.")
+    if low < 0:
+        warn(f"sample_weight has negative values (the lowest is {low:g}), so the result may leave its usual range.")
+    largest = max(high, -low)
+    if keep_scale or 1 / SAFE_SCALE < largest < SAFE_SCALE:
+        return weight
+    return np.ldexp(weight, -math.frexp(largest)[1])

@@ -1,0 +1,91 @@
+"""The thread policy: fixed blocks, run on our own threads and returned in order.
+
+Blocks never depend on the number of threads, so neither do the bits of a sum.
+"""
+
+from __future__ import annotations
+
+import contextvars
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK = 1 << 18  # elements: large enough to hide the Python around a kernel, small enough to stay in cache
+
+_pool: Any = None
+
+
+def _forget_pool() -> None:
+    global _pool
+    _pool = None
+
+
+if hasattr(os, "register_at_fork"):  # The parent's threads do not exist in a child.
+    os.register_at_fork(after_in_child=_forget_pool)
+
+
+def thread_count() -> int:
+    """The cores this process may use, capped by TALLYMARK_THREADS and OMP_NUM_THREADS."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for variable in ("TALLYMARK_THREADS", "OMP_NUM_THREADS"):
+        cap = os.environ.get(variable, "").split(",")[0].strip()
+        if cap.isdecimal() and int(cap) > 0:
+            count = min(count, int(cap))
+    return count
+
+
+def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[work(item) for item in items]`, shared between the calling thread and the pool."""
+    if len(items) < 2 or (threads := min(thread_count(), len(items))) < 2:
+        return [work(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    failures: dict[int, BaseException] = {}
+    tickets = itertools.count()
+
+    def drain() -> None:
+        while not failures and (index := next(tickets)) < len(items):
+            try:
+                results[index] = work(items[index])
+            except BaseException as failure:
+                failures[index] = failure
+
+    assistants = _start(drain, threads - 1)
+    drain()
+    for assistant in assistants:
+        if not assistant.cancel():  # Never waiting for a queued job is what makes nested calls safe.
+            assistant.result()
+    if failures:
+        raise failures[min(failures)]
+    return results
+
+
+def _start(job: Callable[[], None], copies: int) -> list[Any]:
+    global _pool
+    try:
+        if _pool is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            _pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="tallymark")
+        return [_pool.submit(contextvars.copy_context().run, job) for _ in range(copies)]
+    except RuntimeError:  # The interpreter is shutting down, so the caller works alone.
+        return []
+
+
+def map_blocks(work: Callable[..., Result], *arrays: Any, block: int = BLOCK) -> list[Result]:
+    """Call `work` on each block of rows of the arrays, made contiguous. None passes through."""
+    first = arrays[0]
+    if first.size <= block:
+        return [work(*[array if array is None else np.ascontiguousarray(array) for array in arrays])]
+    step = max(1, block * len(first) // first.size)
+
+    def one_block(start: int) -> Result:
+        rows = slice(start, start + step)
+        return work(*[array if array is None else np.ascontiguousarray(array[rows]) for array in arrays])
+
+    return map_threads(one_block, range(0, len(first), step))

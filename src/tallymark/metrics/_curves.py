@@ -1,0 +1,184 @@
+"""Curves over every distinct score. Throughout, a row is flagged when its score is at least the threshold."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas import labels as formulas
+from tallymark.formulas.ranking import all_steps, counts_at_steps
+from tallymark.inputs.complaints import warn, warn_undefined
+from tallymark.inputs.numbers import as_vector, is_wide, same_length
+from tallymark.inputs.targets import exact_offsets
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.sums import trapezoids
+from tallymark.kernels.threads import BLOCK, map_threads
+from tallymark.metrics import _options as options
+from tallymark.metrics._scored import Scored, read_scored
+
+Curve = tuple[Array, Array, Array]
+
+
+def _steps(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> tuple[Scored, Array, Array, Array]:
+    """Thresholds, tp and fp, from flagging nothing to flagging everything."""
+    scored = read_scored(y_true, y_score, sample_weight, keep_scale=True)
+    return scored, *all_steps(scored.tally(pos_label))
+
+
+def _from_infinity(scored: Scored, thresholds: Array) -> Array:
+    """Thresholds as floats in the scores' own units. The first one is infinite."""
+    if scored.given.dtype.kind != "f":
+        thresholds[1:] = scored.in_own_units(thresholds[1:])
+    return thresholds
+
+
+def _rate(flagged: Array, lacking: str) -> Array:
+    if flagged[-1] > 0:
+        return flagged / flagged[-1]
+    warn_undefined(f"y_true has no {lacking}, so their rate is undefined and NaN stands in.")
+    return np.full(len(flagged), np.nan)
+
+
+def _keep(steps: Curve, inner: Array, first: int) -> Curve:
+    """The first few entries, the last, and those between that `inner` marks."""
+    kept = np.ones(len(steps[0]), bool)
+    kept[first:-1] = inner
+    places = kept.nonzero()[0]
+    return steps[0].take(places), steps[1].take(places), steps[2].take(places)
+
+
+def _where_tp_moves(steps: Curve, first: int) -> Curve:
+    tp = steps[1][first - 1 :]
+    return _keep(steps, (tp[1:-1] != tp[:-2]) | (tp[1:-1] != tp[2:]), first)
+
+
+def confusion_matrix_at_thresholds(
+    y_true: Any, y_score: Any, *older: Any, pos_label: Any = None, sample_weight: Any = None
+) -> tuple[Array, Array, Array, Array, Array]:
+    """tn, fp, fn, tp and the thresholds, from the highest score down.
+
+    >>> confusion_matrix_at_thresholds([0, 1, 1], [0.2, 0.2, 0.9])[3].tolist()
+    [1.0, 2.0]
+    """
+    if older:
+        warn(
+            "Pass pos_label and sample_weight by name: scikit-learn 1.11 stops taking them by position.", FutureWarning
+        )
+        pos_label, sample_weight = older if len(older) > 1 else (*older, sample_weight)
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    counts = counts_at_steps(tp[1:], fp[1:], tp[-1], fp[-1])
+    return counts.tn, counts.fp, counts.fn, counts.tp, scored.in_own_units(thresholds[1:])
+
+
+def roc_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = True
+) -> Curve:
+    """FPR, TPR and falling thresholds, starting from (0, 0) at an infinite threshold.
+
+    `drop_intermediate` leaves out points that are midway between their neighbours.
+
+    >>> [part.tolist() for part in roc_curve([0, 1], [0.2, 0.9])]
+    [[0.0, 0.0, 1.0], [0.0, 1.0, 1.0], [inf, 0.9, 0.2]]
+    """
+    options.flag("drop_intermediate", drop_intermediate)
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    if drop_intermediate and len(tp) > 3:
+        rises, runs = tp[2:] - tp[1:-1], fp[2:] - fp[1:-1]
+        thresholds, tp, fp = _keep((thresholds, tp, fp), (rises[1:] != rises[:-1]) | (runs[1:] != runs[:-1]), 2)
+    return _rate(fp, "negatives"), _rate(tp, "positives"), _from_infinity(scored, thresholds)
+
+
+def precision_recall_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = False
+) -> Curve:
+    """Precision, recall and rising thresholds. A last point, precision 1 at recall 0, has no threshold.
+
+    `drop_intermediate` leaves out points inside a run of equal recall.
+
+    >>> [part.tolist() for part in precision_recall_curve([0, 1], [0.2, 0.9])]
+    [[0.5, 1.0, 1.0], [1.0, 1.0, 0.0], [0.2, 0.9]]
+    """
+    options.flag("drop_intermediate", drop_intermediate)
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    if drop_intermediate and len(tp) > 3:
+        thresholds, tp, fp = _where_tp_moves((thresholds, tp, fp), 2)
+    flagged = tp + fp
+    flagged[0] = 1.0
+    precision = formulas.divide((tp, flagged), 0.0)
+    if not tp[-1]:
+        warn("y_true has no positives, so recall is undefined and 1.0 stands in at every threshold.")
+    recall = tp / tp[-1] if tp[-1] else np.ones(len(tp))
+    precision[0], recall[0] = 1.0, 0.0
+    return precision[::-1], recall[::-1], scored.in_own_units(thresholds[1:])[::-1]
+
+
+def det_curve(
+    y_true: Any, y_score: Any, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = False
+) -> Curve:
+    """FPR, FNR and rising thresholds, over the range where the two errors trade against each other.
+
+    >>> [part.tolist() for part in det_curve([0, 1, 0, 1], [0.1, 0.3, 0.5, 0.9])]
+    [[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], [0.3, 0.5, 0.9]]
+    """
+    options.flag("drop_intermediate", drop_intermediate)
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    if len(scored.two_classes()) < 2:
+        raise ValueError("y_true has only one class, so there is no trade-off to trace. Pass rows of both classes.")
+    steps = _from_infinity(scored, thresholds), tp, fp
+    thresholds, tp, fp = _where_tp_moves(steps, 1) if drop_intermediate and len(tp) > 2 else steps
+    traded = slice(max(fp.searchsorted(0.0, "right") - 1, 0), tp.searchsorted(tp[-1]) + 1)
+    missed = tp[-1] - tp[traded]
+    return (fp[traded] / fp[-1])[::-1], np.divide(missed, tp[-1], out=missed)[::-1], thresholds[traded][::-1]
+
+
+def ks_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+    """FPR, TPR and falling thresholds at every distinct score. KS is the widest gap between the first two.
+
+    >>> [part.tolist() for part in ks_curve([0, 1], [0.2, 0.9])]
+    [[0.0, 1.0], [1.0, 1.0], [0.9, 0.2]]
+    """
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    return _rate(fp[1:], "negatives"), _rate(tp[1:], "positives"), scored.in_own_units(thresholds[1:])
+
+
+def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+    """The share of rows flagged, the share of positives captured, and falling thresholds, starting from (0, 0).
+
+    >>> [part.tolist() for part in gain_curve([0, 1], [0.2, 0.9])]
+    [[0.0, 0.5, 1.0], [0.0, 1.0, 1.0], [inf, 0.9, 0.2]]
+    """
+    scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
+    return _rate(tp + fp, "rows"), _rate(tp, "positives"), _from_infinity(scored, thresholds)
+
+
+def lift_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+    """The share of rows flagged, how many times the overall positive rate they have, and falling thresholds.
+
+    >>> [part.tolist() for part in lift_curve([0, 1], [0.2, 0.9])]
+    [[0.5, 1.0], [2.0, 1.0], [0.9, 0.2]]
+    """
+    flagged, captured, thresholds = gain_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight)
+    return flagged[1:], captured[1:] / flagged[1:], thresholds[1:]
+
+
+def auc(x: Any, y: Any) -> float:
+    """The area under a curve by trapezoids. `x` must never fall, or never rise.
+
+    >>> auc([0, 1, 2], [0, 1, 1])
+    1.5
+    """
+    across, up = np.ascontiguousarray(as_vector(x, "x")), np.ascontiguousarray(as_vector(y, "y"))
+    same_length(across, "x", up, "y")
+    if len(across) < 2:
+        raise ValueError("x has one point, which encloses no area. Pass at least two.")
+    if is_wide(across):
+        across = exact_offsets(across)
+
+    def area_from(start: int) -> tuple[float, bool, bool]:
+        return trapezoids(across[start : start + BLOCK + 1], up[start : start + BLOCK + 1])
+
+    areas, rises, falls = zip(*map_threads(area_from, range(0, len(across) - 1, BLOCK)), strict=True)
+    if any(rises) and any(falls):
+        raise ValueError("x both rises and falls. Sort the points by x.")
+    return float(sum(areas)) / (-2 if any(falls) else 2)

@@ -1,0 +1,195 @@
+"""Regression errors in the target's units, or relative to it.
+
+Each takes vectors, or tables with a column per output. `multioutput` is "uniform_average", "raw_values" for an
+array with each output's value, or a weight per output.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas import regression as formulas
+from tallymark.formulas.labels import divide
+from tallymark.formulas.probabilities import EPSILON
+from tallymark.inputs.complaints import warn, warn_undefined
+from tallymark.inputs.numbers import extent
+from tallymark.inputs.targets import Targets, as_targets
+from tallymark.kernels import sums
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_blocks
+from tallymark.metrics import _options as options
+from tallymark.metrics._outputs import columns_of, combine, mean_loss, one_output, quantile, rescaled, squares_fit
+from tallymark.tallies.losses import (
+    NUMPY_BLOCK,
+    absolute_errors,
+    all_absolute_errors,
+    checked,
+    sum_losses,
+    sum_rows,
+    total_weight,
+)
+
+
+def mean_absolute_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean of |prediction - truth|.
+
+    >>> mean_absolute_error([1, 2], [2, 5])
+    2.0
+    """
+    return combine(mean_loss(sums.absolute, as_targets(y_true, y_pred, sample_weight)), multioutput)
+
+
+def mean_squared_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean of (prediction - truth)².
+
+    >>> mean_squared_error([1, 2], [2, 5])
+    5.0
+    """
+    return combine(mean_loss(sums.squared, as_targets(y_true, y_pred, sample_weight)), multioutput)
+
+
+def root_mean_squared_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The square root of each output's mean squared error.
+
+    >>> root_mean_squared_error([0, 0], [1, 7])
+    5.0
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    if squares_fit(squares := mean_loss(sums.squared, targets)) or not mean_loss(sums.absolute, targets).any():
+        return combine(np.sqrt(squares), multioutput)
+    targets, exponents = rescaled(targets)
+    return combine(np.ldexp(np.sqrt(mean_loss(sums.squared, targets)), exponents), multioutput)
+
+
+def mean_error(y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average") -> Any:
+    """The bias: the mean of prediction - truth, so positive when the model predicts too much.
+
+    >>> mean_error([1, 2], [0, 5])
+    1.0
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    errors = checked(sum_losses(sums.absolute, *targets), targets)[0]
+    return combine(errors / total_weight(targets.weight, len(targets.truth)), multioutput)
+
+
+def mean_pinball_loss(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, alpha: float = 0.5, multioutput: Any = "uniform_average"
+) -> Any:
+    """The loss of an `alpha` quantile: a unit too low costs `alpha`, and a unit too high 1 - `alpha`.
+
+    >>> mean_pinball_loss([4, 4], [0, 4], alpha=0.75)
+    1.5
+    """
+    options.number("alpha", alpha, 0, 1)
+    return combine(mean_loss(sums.pinball, as_targets(y_true, y_pred, sample_weight), float(alpha)), multioutput)
+
+
+def mean_absolute_percentage_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean of |error| / |truth|, as a fraction. A zero truth counts as machine epsilon, with a warning.
+
+    >>> mean_absolute_percentage_error([2, 4], [3, 4])
+    0.25
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    values = mean_loss(sums.relative, targets)
+    if not math.isfinite(values.sum()) and (zeros := targets.truth.size - np.count_nonzero(targets.truth)):
+        warn(
+            f"y_true has {zeros:,} zeros, where a percentage error is undefined; dividing by {EPSILON:.1e} instead "
+            "can make the result huge. Use weighted_absolute_percentage_error."
+        )
+        values = mean_loss(sums.relative, targets, EPSILON)
+    return combine(values, multioutput)
+
+
+def weighted_absolute_percentage_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """WAPE: Σ|error| / Σ|truth|, as a fraction. Unlike MAPE it is defined when some truths are zero.
+
+    >>> weighted_absolute_percentage_error([0, 4], [1, 4])
+    0.25
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    errors = checked(sum_losses(sums.absolute, *targets), targets)[1]
+    sizes = sum_losses(sums.absolute, targets.truth, None, None, targets.weight)[1]
+    if not sizes.all():
+        warn_undefined("WAPE is undefined because y_true is zero throughout, so NaN stands in.")
+    return combine(divide((errors, sizes)), multioutput)
+
+
+def median_absolute_error(
+    y_true: Any, y_pred: Any, *, multioutput: Any = "uniform_average", sample_weight: Any = None
+) -> Any:
+    """The median of |prediction - truth|.
+
+    >>> median_absolute_error([0, 0, 0], [1, 2, 90])
+    2.0
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    medians = []
+    for truth, pred, rest in zip(*(columns_of(table, targets.outputs) for table in targets[:3]), strict=True):
+        errors, largest = all_absolute_errors(truth, pred, rest)
+        if not math.isfinite(largest):
+            targets.require_finite()
+        medians.append(quantile(errors, targets.weight, 0.5))
+    return combine(np.array(medians), multioutput)
+
+
+def max_error(y_true: Any, y_pred: Any) -> float:
+    """The largest |prediction - truth|, for one output.
+
+    >>> max_error([1, 2], [2, 5])
+    3.0
+    """
+    targets = one_output(as_targets(y_true, y_pred))
+    blocks = map_blocks(lambda *rows: absolute_errors(*rows).max(), *targets[:3], block=2 * NUMPY_BLOCK)
+    if not math.isfinite(sum(blocks)):
+        targets.require_finite()
+    return float(max(blocks))
+
+
+def _mean_squared_log_errors(targets: Targets) -> Array:
+    def term(truth: Array, pred: Array) -> Array:
+        if not (truth.min() > -1 and pred.min() > -1):
+            low = min(extent(targets.truth, "y_true")[0], extent(targets.pred, "y_pred")[0])
+            raise ValueError(
+                f"Logarithmic errors need values above -1, but there is {low:g}. Clip or remove such rows."
+            )
+        return formulas.squared_log_error(truth, pred)
+
+    with np.errstate(invalid="ignore"):
+        totals = np.atleast_1d(sum_rows(term, targets.weight, targets.truth, targets.pred))
+    return checked(totals[None], targets)[0] / total_weight(targets.weight, len(targets.truth))
+
+
+def mean_squared_log_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean of (ln(1 + prediction) - ln(1 + truth))².
+
+    >>> round(mean_squared_log_error([0], [1]), 4)
+    0.4805
+    """
+    return combine(_mean_squared_log_errors(as_targets(y_true, y_pred, sample_weight)), multioutput)
+
+
+def root_mean_squared_log_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The square root of each output's mean squared logarithmic error.
+
+    >>> round(root_mean_squared_log_error([0], [1]), 4)
+    0.6931
+    """
+    return combine(np.sqrt(_mean_squared_log_errors(as_targets(y_true, y_pred, sample_weight))), multioutput)

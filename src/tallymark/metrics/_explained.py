@@ -1,0 +1,135 @@
+"""Scores of the form 1 - loss / the trivial predictor's loss: R², explained variance and the quantile D² scores."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tallymark.inputs.complaints import warn_undefined
+from tallymark.inputs.targets import Targets, as_targets
+from tallymark.kernels import sums
+from tallymark.kernels.compiling import Array
+from tallymark.metrics import _options as options
+from tallymark.metrics._outputs import MULTIOUTPUT, columns_of, combine, quantile, rescaled, squares_fit
+from tallymark.tallies.losses import checked, spread, sum_losses, total_weight
+
+
+def too_few_rows(values: Array, metric: str) -> bool:
+    if len(values) < 2:
+        warn_undefined(f"{metric} is undefined for a single row, so NaN stands in.")
+    return len(values) < 2
+
+
+def explained_share(loss: Any, trivial_loss: Any, force_finite: bool = True) -> Any:
+    """Where the truth is constant, `force_finite` gives 1 for a perfect prediction and 0 for any other."""
+    if np.count_nonzero(trivial_loss) == np.size(trivial_loss):
+        return 1 - loss / trivial_loss
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = 1 - np.divide(loss, trivial_loss)
+    return np.where(trivial_loss == 0, loss == 0, share) if force_finite else share
+
+
+def squared_errors(targets: Targets, total: float) -> Array:
+    return checked(sum_losses(sums.squared, *targets), targets)[1]
+
+
+def _error_spread(targets: Targets, total: float) -> Array:
+    return checked(spread(*targets, total)[None], targets)[0]
+
+
+def variance_share(
+    loss_of: Callable[[Targets, float], Array], targets: Targets, multioutput: Any, force_finite: bool
+) -> Any:
+    options.flag("force_finite", force_finite)
+    total = total_weight(targets.weight, len(targets.truth))
+
+    def losses(scaled: Targets) -> tuple[Array, Array]:
+        with np.errstate(all="ignore"):
+            return loss_of(scaled, total), spread(scaled.truth_alone(), None, None, scaled.weight, total)
+
+    loss, variance = losses(targets)
+    sizes = variance
+    if not squares_fit(variance) and targets.rest is None:
+        targets, exponents = rescaled(targets)
+        loss, variance = losses(targets)
+        sizes = np.ldexp(variance, 2 * (exponents - exponents[variance != 0].max(initial=exponents.min())))
+    shares = explained_share(loss, variance, force_finite)
+    if isinstance(multioutput, str) and multioutput != "uniform_average":
+        options.choice("multioutput", multioutput, (*MULTIOUTPUT, "variance_weighted"))
+        if multioutput == "variance_weighted":
+            with np.errstate(invalid="ignore"):
+                return float(np.average(shares, weights=sizes if sizes.any() else None))
+    return combine(shares, multioutput)
+
+
+def r2_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sample_weight: Any = None,
+    multioutput: Any = "uniform_average",
+    force_finite: bool = True,
+) -> Any:
+    """The share of squared error removed, against always predicting the mean.
+
+    `multioutput` also takes "variance_weighted". For a constant truth the score is 1 if the predictions are perfect
+    and 0 otherwise; `force_finite=False` gives NaN and -inf instead.
+
+    >>> r2_score([1, 2, 3], [1, 2, 4])
+    0.5
+    """
+    targets = as_targets(y_true, y_pred, sample_weight)
+    score = variance_share(
+        squared_errors, targets, "uniform_average" if multioutput is None else multioutput, force_finite
+    )
+    return math.nan if too_few_rows(targets.truth, "R²") else score
+
+
+def explained_variance_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sample_weight: Any = None,
+    multioutput: Any = "uniform_average",
+    force_finite: bool = True,
+) -> Any:
+    """1 - the variance of the errors / the variance of the truth: `r2_score`, but blind to a constant bias.
+
+    >>> explained_variance_score([1, 2, 3], [2, 3, 4])
+    1.0
+    """
+    return variance_share(_error_spread, as_targets(y_true, y_pred, sample_weight), multioutput, force_finite)
+
+
+def d2_pinball_score(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, alpha: float = 0.5, multioutput: Any = "uniform_average"
+) -> Any:
+    """The share of pinball loss removed, against always predicting the truth's `alpha` quantile.
+
+    >>> d2_pinball_score([1, 2, 3], [1, 2, 4], alpha=0.75)
+    0.6666666666666667
+    """
+    options.number("alpha", alpha, 0, 1)
+    targets = as_targets(y_true, y_pred, sample_weight)
+    loss = checked(sum_losses(sums.pinball, *targets, None, float(alpha)), targets)[1]
+    truth, weight = targets.truth_alone(), targets.weight
+    constants = np.array(
+        [quantile(column.astype(np.float64), weight, alpha) for column in columns_of(truth, targets.outputs)]
+    )
+    trivial_loss = sum_losses(sums.pinball, truth, None, None, weight, constants, float(alpha))[1]
+    score = combine(explained_share(loss, trivial_loss), multioutput)
+    return math.nan if too_few_rows(truth, "D²") else score
+
+
+def d2_absolute_error_score(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The share of absolute error removed, against always predicting the median.
+
+    >>> d2_absolute_error_score([1, 2, 3], [1, 2, 4])
+    0.5
+    """
+    return d2_pinball_score(y_true, y_pred, sample_weight=sample_weight, multioutput=multioutput)

@@ -1,0 +1,83 @@
+"""What regression metrics share: mean losses per output, quantiles, and the `multioutput` option."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas.ranking import quantiles
+from tallymark.inputs.numbers import as_vector, extent
+from tallymark.inputs.targets import Targets
+from tallymark.kernels.compiling import Array
+from tallymark.metrics import _options as options
+from tallymark.tallies.losses import checked, sum_losses, total_weight
+from tallymark.tallies.scores import ScoreTally
+from tallymark.tallies.sorted_values import Sorted
+
+MULTIOUTPUT = ("raw_values", "uniform_average")
+
+
+def mean_loss(loss: Callable[..., None], targets: Targets, parameter: float = 0.0) -> Array:
+    totals = checked(sum_losses(loss, *targets, None, parameter), targets)
+    return totals[1] / total_weight(targets.weight, len(targets.truth))
+
+
+def combine(values: Array, multioutput: Any) -> Any:
+    """The value of each output, or their mean: plain, or by the weights given."""
+    if isinstance(multioutput, str):
+        if multioutput == "uniform_average":
+            return values.item() if len(values) == 1 else float(values.mean())
+        options.choice("multioutput", multioutput, MULTIOUTPUT)
+        return values
+    shares = as_vector(multioutput, "multioutput")
+    if len(values) == 1 or len(shares) != len(values):
+        raise ValueError(
+            f"multioutput has {len(shares)} weights for {len(values)} outputs. "
+            "Pass one weight per output, and only when there are several."
+        )
+    extent(shares, "multioutput")
+    if not shares.sum():
+        raise ValueError("The weights in multioutput sum to zero, so there is no average. Give some output a weight.")
+    return float(np.average(values, weights=shares.astype(np.float64)))
+
+
+def one_output(targets: Targets) -> Targets:
+    if targets.outputs > 1:
+        raise ValueError(f"This metric takes one output, but y_true has {targets.outputs}. Score each column.")
+    return targets
+
+
+def columns_of(table: Array | None, outputs: int) -> list[Any]:
+    return [table] * outputs if table is None or table.ndim == 1 else list(table.T)
+
+
+def quantile(values: Array, weight: Array | None, share: float) -> float:
+    """Reorders `values`. Without weights one selection is enough, and several times faster than a sort."""
+    if weight is not None:
+        counted = weight != 0
+        return quantiles(ScoreTally.of_one_class(Sorted.of(values[counted], weight[counted])), [share]).item()
+    position = share * len(values)
+    between = math.isclose(position, round(position), rel_tol=1e-15)
+    at = min(round(position) if between else int(position), len(values) - 1)
+    values.partition(at)
+    return float(
+        values[at] / 2 + values[:at].max() / 2 if between and 0 < round(position) < len(values) else values[at]
+    )
+
+
+def rescaled(targets: Targets) -> tuple[Targets, Array]:
+    """Each output times a power of two that brings it near 1, for when its squares leave the range of float64."""
+    largest = np.maximum(np.abs(targets.truth).max(axis=0), np.abs(targets.pred).max(axis=0)).astype(np.float64)
+    exponents = np.atleast_1d(np.frexp(largest)[1])
+    truth, pred, rest = (
+        None if table is None else np.ldexp(table, -exponents, dtype=np.float64) for table in targets[:3]
+    )
+    return Targets(truth, pred, rest, targets.weight), exponents  # type: ignore[arg-type]
+
+
+def squares_fit(sums: Array) -> bool:
+    low, high = (sums.item(), sums.item()) if len(sums) == 1 else (sums.min(), sums.max())
+    return bool(low > 1e-250 and high < 1e300)

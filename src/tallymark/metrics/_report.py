@@ -1,0 +1,105 @@
+"""The per-class text report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tallymark.inputs.complaints import OptionError, listed, warn
+from tallymark.metrics import _options as options
+from tallymark.metrics._pairs import Pair, read_pair
+from tallymark.metrics._rates import precision_recall_fscore_support
+
+COLUMNS = ("precision", "recall", "f1-score", "support")
+Line = tuple[Any, ...]  # a name and a value for each column
+
+
+def classification_report(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    target_names: Any = None,
+    sample_weight: Any = None,
+    digits: int = 2,
+    output_dict: bool = False,
+    zero_division: Any = "warn",
+) -> Any:
+    """Precision, recall, F1 and support for each class, with their averages, as text or as a dict.
+
+    `target_names` renames the classes, in the order of `labels` (sorted by default).
+
+    >>> classification_report(["a", "b", "b"], ["a", "b", "a"], output_dict=True)["b"]["recall"]
+    0.5
+    """
+    options.whole("digits", digits, 0)
+    options.flag("output_dict", output_dict)
+    pair = read_pair(y_true, y_pred, sample_weight)
+    present, counts = pair.classes()
+    chosen = pair.chosen(labels)[0]
+    names = _names([str(label) for label in chosen], target_names, labels is not None)
+
+    def scores(average: str | None) -> Any:
+        return precision_recall_fscore_support(pair, None, labels=labels, average=average, zero_division=zero_division)
+
+    *rates, support = scores(None)
+    if not (pair.multilabel or counts.tp.any()):
+        support = support * 1.0  # scikit-learn's layout shows decimals when no prediction is right.
+    classes = list(zip(names, *(values.tolist() for values in (*rates, support)), strict=False))
+    has_accuracy = not pair.multilabel and set(present.tolist()) <= set(chosen.tolist())
+    averages = [
+        ("accuracy" if has_accuracy and average == "micro" else f"{average} avg", *scores(average)[:3], support.sum())
+        for average in _averages_of(pair)
+    ]
+    return _as_dict(classes, averages) if output_dict else _as_text(classes, averages, names, digits)
+
+
+def _averages_of(pair: Pair) -> tuple[str, ...]:
+    return ("micro", "macro", "weighted", "samples")[: 4 if pair.multilabel else 3]
+
+
+def _names(labels: list[str], target_names: Any, labels_given: bool) -> list[Any]:
+    if target_names is None:
+        return labels
+    if isinstance(target_names, str) or not hasattr(target_names, "__len__"):
+        raise OptionError(f"target_names={target_names!r} is not a list. Pass one name per class.")
+    names = list(target_names)
+    if len(names) != len(labels):
+        mismatch = f"target_names has {len(names)} names for {len(labels)} classes ({listed(labels)})."
+        if not labels_given:
+            raise ValueError(f"{mismatch} Pass labels= to say which classes they name.")
+        warn(f"{mismatch} The report stops at the shorter list.")
+    elif (spelled := [str(name) for name in names]) != labels and sorted(spelled) == sorted(labels):
+        warn(
+            f"target_names holds the labels in another order than {listed(labels)}, so lines carry the wrong names. "
+            "To reorder the report, pass that list as labels= instead."
+        )
+    return names
+
+
+def _as_dict(classes: list[Line], averages: list[Line]) -> dict[Any, Any]:
+    report: dict[Any, Any] = {
+        name: dict(zip(COLUMNS, map(float, values), strict=True)) for name, *values in classes + averages
+    }
+    if len(report) < len(classes) + len(averages):
+        raise ValueError(
+            "Two lines of the report have the same name, so a dict would lose one. Pass distinct target_names."
+        )
+    if averages[0][0] == "accuracy":
+        report["accuracy"] = averages[0][1]
+    return report
+
+
+def _as_text(classes: list[Line], averages: list[Line], names: list[Any], digits: int) -> str:
+    width = max(len("weighted avg"), digits, *(len(str(name)) for name in names))
+
+    def line(name: Any, *cells: Any) -> str:
+        return f"{name!s:>{width}} " + "".join(f" {cell:>9}" for cell in cells) + "\n"
+
+    def lines(rows: list[Line], blank_for: str | None = None) -> str:
+        text = []
+        for name, *rates, support in rows:
+            cells = [f"{rate:.{digits}f}" for rate in rates]
+            text.append(line(name, *(["", "", cells[2]] if name == blank_for else cells), support))
+        return "".join(text)
+
+    return "\n".join([line("", *COLUMNS), lines(classes), lines(averages, "accuracy")])

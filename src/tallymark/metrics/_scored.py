@@ -1,0 +1,141 @@
+"""Truth and scores, read once and tallied on demand."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tallymark.inputs.complaints import listed
+from tallymark.inputs.labels import as_indicators, as_labels, class_codes, is_label, label_list, positions
+from tallymark.inputs.numbers import as_numbers, as_sortable, as_weights, precision_of, same_length, warn_if_misaligned
+from tallymark.kernels.compiling import Array
+from tallymark.metrics import _options as options
+from tallymark.tallies.labels import classes_of
+from tallymark.tallies.score_rows import tally_if_zero_one, tally_scores
+from tallymark.tallies.scores import ScoreTally
+
+
+class Scored:
+    """Every score metric takes one of these in place of `y_true`, which is how several metrics share a tally."""
+
+    _classes: Array | None = None
+    _tallies: dict[Any, ScoreTally]
+
+    def __init__(self, y_true: Any, y_score: Any, sample_weight: Any, name: str, keep_scale: bool) -> None:
+        self.name, self._y_score = name, y_score
+        self.truth = as_labels(y_true, "y_true")
+        self.given = as_numbers(y_score, name)
+        same_length(self.truth.values, "y_true", self.given, name)
+        warn_if_misaligned(y_true, y_score, name)
+        self.scores, self._originals = as_sortable(self.given)
+        self.weight = as_weights(sample_weight, self.given, keep_scale=keep_scale)
+        self._tallies = {}
+
+    @property
+    def precision(self) -> float:
+        return max(precision_of(self._y_score), precision_of(self.given))
+
+    def classes(self) -> Array:
+        """The sorted labels in the truth."""
+        if self._classes is None:
+            if self.truth.values.ndim != 1:
+                raise ValueError(f"y_true has shape {self.truth.values.shape}. Pass one label per row.")
+            self._classes = classes_of(self.truth)
+        return self._classes
+
+    def two_classes(self) -> list[Any]:
+        """One or two, that is."""
+        if len(classes := self.classes()) > 2:
+            raise ValueError(
+                f"y_true has {len(classes):,} classes ({listed(classes)}), but one score per row serves two. "
+                "Pass y_true == the class of interest."
+            )
+        return classes.tolist()
+
+    def zero_one_tally(self) -> ScoreTally | None:
+        """The tally, if truth turns out to be 0 and 1 while it is being made: no pass is spent on finding classes."""
+        if 1 not in self._tallies:
+            truth = self.truth
+            if truth.names is not None or truth.values.ndim != 1 or self.scores.ndim != 1:
+                return None
+            if (tally := tally_if_zero_one(truth.values, self.scores, self.weight)) is None:
+                return None
+            self._tallies[1] = tally
+        return self._tallies[1]
+
+    def positive(self, pos_label: Any) -> Any:
+        """Check `pos_label`, or settle it where the labels leave no doubt."""
+        options.label("pos_label", pos_label)
+        if pos_label is None:
+            if set(classes := self.two_classes()) <= {0, 1} or set(classes) <= {-1, 1}:
+                return 1
+            raise ValueError(f"It is not clear which of {listed(classes)} is the positive class. Pass pos_label.")
+        if len(classes := self.classes().tolist()) > 1 and pos_label not in classes:
+            raise ValueError(f"pos_label={pos_label!r} is not in y_true ({listed(classes)}). Pass the positive class.")
+        return pos_label
+
+    def tally(self, pos_label: Any) -> ScoreTally:
+        """`pos_label` against all other labels."""
+        if (pos_label is None or (type(pos_label) is int and pos_label == 1)) and (tally := self.zero_one_tally()):
+            return tally
+        key = "label", self.positive(pos_label)
+        if key not in self._tallies:
+            self._tallies[key] = tally_scores(is_label(self.truth, key[1]), self.one_score_per_row(), self.weight)
+        return self._tallies[key]
+
+    def tally_of_greater_label(self) -> ScoreTally:
+        return self.zero_one_tally() or self.tally(self.two_classes()[-1])
+
+    def one_score_per_row(self) -> Array:
+        if self.scores.ndim != 1:
+            raise ValueError(
+                f"{self.name} has shape {self.scores.shape}, but two classes need one score per row. "
+                f"Pass the positive class's column, such as {self.name}[:, 1]."
+            )
+        return self.scores
+
+    def in_own_units(self, thresholds: Array) -> Array:
+        if self._originals is None:
+            return thresholds.astype(self.given.dtype, copy=False)
+        return self._originals[thresholds.astype(np.int64)]
+
+    def column_classes(self, labels: Any, *, must_be_sorted: bool = True) -> Array:
+        """The class of each column of scores: `labels`, or else the truth's, sorted. A vector stands for two."""
+        classes = present = self.classes()
+        if labels is not None:
+            given = label_list(labels)
+            classes = np.unique(given)
+            if must_be_sorted and not np.array_equal(classes, given):
+                raise ValueError(
+                    f"labels ({listed(given)}) must be distinct and sorted. Sort them and the columns alike."
+                )
+            if (unknown := positions(present, classes) < 0).any():
+                raise ValueError(
+                    f"y_true has {listed(present[unknown])}, which labels lacks. List every class in labels."
+                )
+        if len(classes) != (2 if self.scores.ndim == 1 else self.scores.shape[1]):
+            raise ValueError(
+                f"{self.name} has shape {self.scores.shape} for {len(classes):,} classes ({listed(classes)}). "
+                "Pass a column per class, and list them all in labels= if y_true lacks some."
+            )
+        return classes
+
+    def codes(self, classes: Array) -> Array:
+        return class_codes(self.truth, classes)
+
+    def indicators(self) -> Array:
+        """Multilabel truth as booleans."""
+        shape = self.truth.values.shape
+        if len(shape) != 2 or shape != self.scores.shape:
+            raise ValueError(
+                f"y_true has shape {shape} and {self.name} has {self.scores.shape}. "
+                "Pass a 0/1 table and a table of scores, each with one column per label and at least two."
+            )
+        return as_indicators(self.truth.values, "y_true")
+
+
+def read_scored(
+    y_true: Any, y_score: Any, sample_weight: Any, name: str = "y_score", keep_scale: bool = False
+) -> Scored:
+    return y_true if isinstance(y_true, Scored) else Scored(y_true, y_score, sample_weight, name, keep_scale)

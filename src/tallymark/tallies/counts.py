@@ -1,0 +1,66 @@
+"""The four outcomes of each class against the rest: all that most label metrics need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tallymark.kernels.compiling import Array
+
+ROUNDING = 8 * np.finfo(np.float64).eps
+
+
+class Counts(NamedTuple):
+    """Sums of weights. The first axis is the class; further axes (slices, thresholds) ride along."""
+
+    tp: Any
+    fp: Any
+    fn: Any
+    tn: Any
+
+    @classmethod
+    def of_classes(cls, tp: Array, fp: Array, fn: Array) -> Counts:
+        """For one class per row, where tn follows from the rest."""
+        if len(tp) == 2:
+            return cls(tp, fp, fn, tp[::-1])
+        support = tp + fn
+        if support.dtype.kind != "f":
+            return cls(tp, fp, fn, support.sum(0) - support - fp)
+        # Adding up the other classes, unlike subtracting from the total, keeps small counts beside a huge one.
+        others = np.zeros_like(support)
+        others[1:] += np.cumsum(support[:-1], 0)
+        others[:-1] += np.cumsum(support[:0:-1], 0)[::-1]
+        return cls(tp, fp, fn, remainder(others, fp))
+
+    @property
+    def support(self) -> Any:
+        return self.tp + self.fn
+
+    def of_class(self, index: Any) -> Counts:
+        return Counts(self.tp[index], self.fp[index], self.fn[index], self.tn[index])
+
+    def map(self, change: Callable[[Any], Any]) -> Counts:
+        return Counts(change(self.tp), change(self.fp), change(self.fn), change(self.tn))
+
+    def pooled(self) -> Counts:
+        """All classes as one, for micro averages."""
+        return self.map(lambda counts: counts.sum(0))
+
+    def as_two_classes(self) -> Counts:
+        """One class's counts as (negative, positive)."""
+        tp, fp, fn, tn = np.broadcast_arrays(*self)
+        return Counts(np.stack([tn, tp]), np.stack([fn, fp]), np.stack([fp, fn]), np.stack([tp, tn]))
+
+    def select(self, places: Array) -> Counts:
+        """The classes at `places`, where -1 is a class that never occurs."""
+        total = self.tp[0] + self.fp[0] + self.fn[0] + self.tn[0]
+        tp, fp, fn = (np.where(places < 0, 0, counts[places]) for counts in self[:3])
+        return Counts(tp, fp, fn, np.where(places < 0, total, self.tn[places]))
+
+
+def remainder(total: Any, part: Array) -> Array:
+    """`total - part`, and exactly 0 where the two differ only by rounding."""
+    left = total - part
+    return np.where(np.abs(left) <= ROUNDING * np.abs(total), 0, left)

@@ -1,0 +1,108 @@
+"""The errors tally: the means of a few per-row terms, and the covariances that their intervals need."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tallymark.inputs.targets import Targets
+from tallymark.kernels import sums
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_blocks
+
+TERMS_BLOCK = 1 << 14
+ORIGIN_SAMPLE = 64
+
+
+class Terms(NamedTuple):
+    """A row's terms, or their means. Variances come from terms measured from an origin near the mean."""
+
+    one: Any
+    shifted: Any  # error - its origin
+    shifted_square: Any
+    level: Any  # truth - its origin
+    level_square: Any
+    absolute_error: Any
+    squared_error: Any
+    size: Any  # |truth|
+    share: Any  # |error / truth|, and 0 where truth is 0
+
+
+class Moments(NamedTuple):
+    """Σ w·z and Σ w²·z·z' for a vector z of per-row terms, the first of which is 1."""
+
+    sums: Array
+    products: Array
+
+    @classmethod
+    def of(cls, terms: Array, weight: Array | None) -> Moments:
+        moments = cls(np.empty(len(terms)), np.empty((len(terms), len(terms))))
+        sums.sum_products(terms, weight, *moments)
+        return moments
+
+    @classmethod
+    def merge(cls, parts: Sequence[Moments]) -> Moments:
+        if len(parts) == 1:
+            return parts[0]
+        # With the parts along the last axis, NumPy adds them pairwise.
+        return cls(*(np.stack(arrays, axis=-1).sum(-1) for arrays in zip(*parts, strict=True)))
+
+    @property
+    def size(self) -> int:
+        return self.products.size
+
+
+class ErrorTally(NamedTuple):
+    """One output of one model."""
+
+    moments: Moments
+    error_origin: float
+    truth_origin: float
+    largest: float
+    zero_truths: int
+
+    @classmethod
+    def of(cls, targets: Targets) -> ErrorTally:
+        truth, pred, rest, weight = targets
+        sample = slice(None, None, len(truth) // ORIGIN_SAMPLE | 1)
+        levels = truth[sample].astype(np.float64)
+        # A median that is itself a row's value makes a constant column exactly zero.
+        origins = [float(np.sort(values)[len(values) // 2]) for values in (pred[sample] - levels, levels)]
+
+        def tally_block(actual: Array, predicted: Array, lost: Array | None, masses: Array | None) -> Any:
+            terms = terms_of(actual, predicted, lost, *origins)
+            named = Terms(*terms)
+            return Moments.of(terms, masses), named.absolute_error.max(), np.count_nonzero(named.size == 0)
+
+        moments, largest, zeros = zip(
+            *map_blocks(tally_block, truth, pred, rest, weight, block=TERMS_BLOCK), strict=True
+        )
+        return cls(Moments.merge(moments), origins[0], origins[1], float(max(largest)), int(sum(zeros)))
+
+    @classmethod
+    def merge(cls, parts: Sequence[ErrorTally]) -> ErrorTally:
+        anchor = max(parts, key=lambda part: part.moments.sums[0])
+        moments = Moments.merge([part.measured_from(anchor) for part in parts])
+        largest, zeros = max(part.largest for part in parts), sum(part.zero_truths for part in parts)
+        return cls(moments, anchor.error_origin, anchor.truth_origin, largest, zeros)
+
+    @property
+    def size(self) -> int:
+        return self.moments.size
+
+    def measured_from(self, other: ErrorTally) -> Moments:
+        """The moments about another tally's origins: x + d and (x + d)² are linear in 1, x and x²."""
+        change = np.eye(len(Terms._fields))
+        moves = {"shifted": self.error_origin - other.error_origin, "level": self.truth_origin - other.truth_origin}
+        for name, move in moves.items():
+            at = Terms._fields.index(name)
+            change[at, 0], change[at + 1, 0], change[at + 1, at] = move, move * move, 2 * move
+        return Moments(change @ self.moments.sums, change @ self.moments.products @ change.T)
+
+
+def terms_of(truth: Array, pred: Array, rest: Array | None, error_origin: float, truth_origin: float) -> Array:
+    terms = np.empty((len(Terms._fields), len(truth)))
+    sums.error_terms(truth, pred, rest, error_origin, truth_origin, terms)
+    return terms

@@ -1,0 +1,126 @@
+"""Read rows of truth and scores into a score tally, by the cheapest route that they allow."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tallymark.inputs.encoding import number_by_appearance
+from tallymark.inputs.numbers import require_finite
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.counting import count_zero_one
+from tallymark.kernels.sorting import split_by_class
+from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
+from tallymark.tallies.cells import count_grid
+from tallymark.tallies.ordering import gather, sort_in_place, sort_with_rows
+from tallymark.tallies.scores import ScoreTally
+from tallymark.tallies.sorted_values import Sorted
+
+WORTH_COUNTING = 1 << 16
+TIE_SAMPLE = 2048
+FEW_DISTINCT = 1 << 14
+
+
+def tally_scores(truth: Array, scores: Array, weight: Array | None = None, amount: Array | None = None) -> ScoreTally:
+    """`truth` is boolean; `scores` are floats. Rows of zero weight are left out."""
+    tally = tally_if_zero_one(truth, scores, weight, amount)
+    assert tally is not None
+    return tally
+
+
+def tally_if_zero_one(
+    truth: Array, scores: Array, weight: Array | None = None, amount: Array | None = None
+) -> ScoreTally | None:
+    """The same for truth of any numeric dtype, or None if it is not all 0 and 1."""
+    if weight is not None and np.count_nonzero(counted := weight != 0) < len(weight):
+        if count_ones(truth) is None:
+            return None
+        require_finite(scores, "y_score")
+        truth, scores, weight = truth[counted], scores[counted], weight[counted]
+        amount = None if amount is None else amount[counted]
+    if len(scores) >= WORTH_COUNTING and amount is None and (tally := _count_ties(truth, scores, weight)):
+        return tally
+    if (classes := _split(truth, scores)) is None:
+        return None
+    if weight is None and amount is None:
+        sort_in_place(*classes)
+        return _checked(ScoreTally(Sorted(classes[0]), Sorted(classes[1])), scores)
+    require_finite(scores, "y_score")
+    if amount is not None and weight is not None:
+        amount = amount * weight
+    weights: Any = (None, None) if weight is None else _split(truth, weight)
+    amounts: Any = (None, None) if amount is None else _split(truth, amount)
+
+    def sort_class(side: int) -> Sorted:
+        ordered, rows = sort_with_rows(classes[side])
+        carried = [None if values is None else gather(values, rows) for values in (weights[side], amounts[side])]
+        return Sorted(ordered, weight=carried[0], amount=carried[1])
+
+    sizes = sorted(map(len, classes))
+    if sizes[0] >= max(WORTH_COUNTING, sizes[1] // 2):
+        return ScoreTally(*map_threads(sort_class, (0, 1)))  # type: ignore[arg-type]
+    return ScoreTally(sort_class(0), sort_class(1))
+
+
+def count_ones(truth: Array) -> list[int] | None:
+    """The ones in each block of rows, or None if truth is not all 0 and 1."""
+    blocks = map_blocks(lambda block: count_zero_one(block, block), truth)
+    return [block[1] for block in blocks] if all(block[0] for block in blocks) else None
+
+
+def _split(truth: Array, values: Array) -> tuple[Array, Array] | None:
+    """The values of the positives and of the negatives, as two halves of one new array."""
+    rows = len(values)
+    out = np.empty(rows, values.dtype)
+    if rows <= BLOCK:
+        negatives = split_by_class(np.ascontiguousarray(truth), np.ascontiguousarray(values), out, 0, rows - 1)
+        return None if negatives < 0 else (out[negatives:], out[:negatives])
+    if (ones := count_ones(truth)) is None:
+        return None
+
+    def split_block(index: int) -> None:
+        block, before = slice(index * BLOCK, (index + 1) * BLOCK), ones_before[index]
+        front, back = block.start - before, rows - 1 - before
+        split_by_class(np.ascontiguousarray(truth[block]), np.ascontiguousarray(values[block]), out, front, back)
+
+    ones_before = [0, *np.cumsum(ones).tolist()]
+    map_threads(split_block, range(len(ones)))
+    return out[rows - ones_before[-1] :], out[: rows - ones_before[-1]]
+
+
+def _checked(tally: ScoreTally, scores: Array) -> ScoreTally:
+    """Sorting has moved anything that is not finite to an end."""
+    for values in (tally.positives.values, tally.negatives.values):
+        if len(values) and not (math.isfinite(values[0]) and math.isfinite(values[-1])):
+            require_finite(scores, "y_score")
+    return tally
+
+
+def _count_ties(truth: Array, scores: Array, weight: Array | None) -> ScoreTally | None:
+    """Count the rows of each distinct score, if a sample shows that there are few."""
+    sample = np.sort(scores[:: len(scores) // TIE_SAMPLE | 1])
+    is_new = np.concatenate([[True], sample[1:] != sample[:-1], [True]])
+    distinct, once = np.count_nonzero(is_new) - 1, np.count_nonzero(is_new[1:] & is_new[:-1])
+    estimate = distinct + once * once // (len(sample) - once + 1)  # Values seen once hint at those not seen.
+    if estimate > min(FEW_DISTINCT, len(scores) // 32):
+        return None
+
+    def count_block(actual: Array, values: Array, masses: Array | None) -> ScoreTally | None:
+        if (numbered := number_by_appearance(values, int(2 * estimate + 64))) is None:
+            return None
+        codes, seen = numbered
+        if not np.isfinite(seen).all():
+            require_finite(scores, "y_score")
+        if (grid := count_grid(actual, (0, 1), codes, (0, len(seen) - 1), masses)) is None:
+            return None
+        order, sides = seen.argsort(), []
+        for first_cell in (len(seen), 0):
+            present = order[grid.count[first_cell + order] > 0]
+            rows, total, squares = (measure[first_cell + present].astype(np.float64) for measure in grid)
+            sides.append(Sorted(seen[present], rows) if masses is None else Sorted(seen[present], rows, total, squares))
+        return ScoreTally(sides[0], sides[1])
+
+    blocks = map_blocks(count_block, truth, scores, weight)
+    return None if any(block is None for block in blocks) else ScoreTally.merge(blocks)  # type: ignore[arg-type]

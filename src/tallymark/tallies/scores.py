@@ -1,0 +1,109 @@
+"""The score tally: each class's scores, sorted, and the scan that every ranking metric is written as."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.ranking import merge_steps
+from tallymark.kernels.threads import map_threads
+from tallymark.tallies.sorted_values import MEASURES, Sorted
+
+SPAN = 1 << 15  # entries of each class in one span, so that its steps stay in cache
+
+Totals = dict[str, tuple[float, float]]  # each of MEASURES, for positives and negatives
+NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
+
+
+class Span:
+    """A range of scores with at most SPAN distinct values per class, and the totals of the scores above it."""
+
+    __slots__ = ("_steps", "above", "negatives", "positives")
+
+    def __init__(self, positives: Sorted, negatives: Sorted, above: Totals) -> None:
+        self.positives, self.negatives, self.above = positives, negatives, above
+        self._steps: dict[str, tuple[Array, Array, Array]] = {}
+
+    def steps(self, measure: str = "weight") -> tuple[Array, Array, Array]:
+        """Distinct scores from the top, and each class's total at or above them. Entry 0 is what lies above."""
+        positives, negatives = self.positives, self.negatives
+        if measure != "amount" and positives.weight is None and negatives.weight is None:
+            measure = "weight"
+        if measure not in self._steps:
+            table = np.empty((3, min(len(positives.values), SPAN) + min(len(negatives.values), SPAN) + 1))
+            tp, fp = self.above[measure]
+            size = merge_steps(
+                positives.values,
+                positives.measure(measure),
+                negatives.values,
+                negatives.measure(measure),
+                tp,
+                fp,
+                table,
+            )
+            self._steps[measure] = table[0, :size], table[1, :size], table[2, :size]
+        return self._steps[measure]
+
+
+class Scannable(Protocol):
+    """Sorted scores, on this machine or spread over a cluster."""
+
+    def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
+        """What `visit` returns for each span, from the highest scores down."""
+
+    def totals(self) -> Totals: ...
+
+
+class ScoreTally(NamedTuple):
+    """Higher means positive. `above` is not zero only when this is one range of a larger tally."""
+
+    positives: Sorted
+    negatives: Sorted
+    above: Totals = NOTHING
+
+    @classmethod
+    def of_one_class(cls, values: Sorted) -> ScoreTally:
+        """Lets quantiles use the same scan."""
+        return cls(values, values.map(lambda array: np.empty(0, array.dtype)))
+
+    @classmethod
+    def merge(cls, tallies: Sequence[ScoreTally]) -> ScoreTally:
+        positives = Sorted.merge([tally.positives for tally in tallies])
+        return cls(positives, Sorted.merge([tally.negatives for tally in tallies]))
+
+    @property
+    def size(self) -> int:
+        return self.positives.size + self.negatives.size
+
+    def totals(self) -> Totals:
+        return {name: (self.positives.total(name), self.negatives.total(name)) for name in MEASURES}
+
+    def split_at(self, cuts: Array) -> list[ScoreTally]:
+        """The ranges between ascending cuts, highest first. A score equal to a cut goes above it, ties together."""
+        sides = []
+        for side in (self.positives, self.negatives):
+            bounds = [0, *side.below(cuts).tolist(), side.size]
+            sides.append([side.part(slice(low, high)) for low, high in itertools.pairwise(bounds)])
+        return [ScoreTally(*pair) for pair in zip(*sides, strict=True)][::-1]
+
+    def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
+        positives, negatives, above = self
+        if len(positives.values) <= SPAN and len(negatives.values) <= SPAN:
+            return [visit(Span(positives, negatives, above))]
+        ranges = self.split_at(np.union1d(positives.values[SPAN::SPAN], negatives.values[SPAN::SPAN]))
+        ranges = [scores for scores in ranges if scores.size]
+        aboves = running_totals(above, [scores.totals() for scores in ranges])
+        return map_threads(lambda at: visit(Span(*ranges[at][:2], aboves[at])), range(len(ranges)))
+
+
+def running_totals(start: Totals, totals: Sequence[Totals]) -> list[Totals]:
+    """What lies above each of some consecutive ranges, and last the grand total."""
+
+    def add(first: Totals, second: Totals) -> Totals:
+        return {name: (first[name][0] + second[name][0], first[name][1] + second[name][1]) for name in MEASURES}
+
+    return list(itertools.accumulate(totals, add, initial=start))
