@@ -1,3 +1,55 @@
-"""Evaluate a model's predictions."""
+"""Evaluate a model's predictions.
+
+Names load on first use, so that a metric call imports NumPy and little else.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tallymark import metrics, plot
+    from tallymark.api.accumulator import Accumulator
+    from tallymark.api.entry import choose_cutoff, evaluate
+    from tallymark.api.evaluation import Evaluation
+    from tallymark.api.matrix import from_counts
+    from tallymark.api.scoring import scorer
+    from tallymark.inputs.complaints import UndefinedMetricWarning
+    from tallymark.records import Estimate
 
 __version__ = "0.1.0"
+__all__ = [
+    "Accumulator",
+    "Estimate",
+    "Evaluation",
+    "UndefinedMetricWarning",
+    "choose_cutoff",
+    "evaluate",
+    "from_counts",
+    "metrics",
+    "plot",
+    "scorer",
+]
+
+_HOMES = {
+    "Accumulator": "api.accumulator",
+    "Estimate": "records",
+    "Evaluation": "api.evaluation",
+    "UndefinedMetricWarning": "inputs.complaints",
+    "choose_cutoff": "api.entry",
+    "evaluate": "api.entry",
+    "from_counts": "api.matrix",
+    "scorer": "api.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("metrics", "plot"):
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -11,6 +11,7 @@ from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.rows import read_probabilities
 from tallymark.tallies.scores import Span
+from tallymark.tallies.sorted_values import Sorted
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -30,6 +31,10 @@ def binary_of_truth(is_positive: Any, probability: Array) -> Array:
 def binary_brier(is_positive: Any, probability: Array) -> Array:
     miss = np.subtract(is_positive, probability, dtype=np.float64)
     return np.multiply(miss, miss, out=miss)
+
+
+def binary_log_loss(is_positive: Any, probability: Array) -> Array:
+    return log_loss(binary_of_truth(is_positive, probability))
 
 
 def read_table(classes: Array, table: Array) -> tuple[Array, Array, float]:
@@ -66,14 +71,20 @@ def equal_width_edges(count: int) -> Array:
     return np.linspace(0.0, 1.0, count + 1)[1:-1]
 
 
-def bins(inner_edges: Array) -> Scan:
+def as_probabilities(side: Sorted, offset: float) -> Sorted:
+    """`offset` is 1 where a low score meant positive: the tally then holds -s, and the probability is 1 - s."""
+    return side._replace(values=np.add(side.values, offset, dtype=np.float64)) if offset else side
+
+
+def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
     """A probability on an edge belongs to the bin below."""
-    return Scan(partial(_bin_span, inner_edges), lambda parts: Bins(*np.sum(parts, axis=0)))
+    return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*np.sum(parts, axis=0)))
 
 
-def _bin_span(inner_edges: Array, span: Span) -> Array:
+def _bin_span(inner_edges: Array, offset: float, span: Span) -> Array:
     table = np.zeros((len(Bins._fields), len(inner_edges) + 1))
     for is_positive, side in ((True, span.positives), (False, span.negatives)):
+        side = as_probabilities(side, offset)
         bounds = np.concatenate([[0], side.below(inner_edges, "right"), [side.size]])
         sizes = bounds[1:] - bounds[:-1]
         filled = sizes.nonzero()[0]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.ranking import precision_sum, twice_area
+from tallymark.kernels.ranking import largest_gap, precision_sum, twice_area
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import SPAN, Scannable, Span
 
@@ -91,25 +91,36 @@ class Gap(NamedTuple):
     threshold: float
     tp: float
     fp: float
+    step: int  # within its span
 
 
 def ks(positives: float, negatives: float) -> Scan:
-    return Scan(partial(_widest_gap, positives, negatives), partial(max, key=lambda gap: gap.value))
+    return Scan(partial(widest_gap, positives, negatives), _first_widest)
 
 
-def _widest_gap(positives: float, negatives: float, span: Span) -> Gap:
+def _first_widest(gaps: list[Gap]) -> Gap:
+    widest = max(gap.value for gap in gaps)
+    return next((gap for gap in gaps if gap.value >= widest - 1e-13), gaps[0])
+
+
+def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     if not (positives and negatives):
-        return Gap(math.nan, math.inf, 0.0, 0.0)
+        return Gap(math.nan, math.inf, 0.0, 0.0, 0)
     thresholds, tp, fp = span.steps()
-    gaps = tp[1:] * negatives  # Cross-multiplied, equal gaps of counts are exactly equal.
-    gaps -= fp[1:] * positives
-    at = int(np.abs(gaps, out=gaps).argmax())
-    return Gap(gaps.item(at) / (positives * negatives), thresholds.item(at + 1), tp.item(at + 1), fp.item(at + 1))
+    gap, step = largest_gap(tp, fp, positives, negatives)
+    return Gap(float(gap) / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
-def all_steps(tally: Scannable) -> tuple[Array, Array, Array]:
+def _ends(span: Span) -> list[float]:
+    return [float(side.values[at]) for side in (span.positives, span.negatives) if side.size for at in (0, -1)]
+
+
+ENDS = Scan(_ends, lambda parts: (min(parts[-1]), max(parts[0])))  # the lowest and the highest score
+
+
+def all_steps(tally: Scannable, measure: str = "weight") -> tuple[Array, Array, Array]:
     """Thresholds, tp and fp at every distinct score, after a first entry that flags nothing."""
-    parts = tally.scan(Span.steps)
+    parts = tally.scan(partial(Span.steps, measure=measure))
     if len(parts) == 1:
         return parts[0]
     thresholds, tp, fp = (np.concatenate([parts[0][at][:1], *(part[at][1:] for part in parts)]) for at in range(3))

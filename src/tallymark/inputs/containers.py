@@ -162,7 +162,8 @@ def _as_vocabulary(labels: list[Any], name: str) -> Array:
     return np.array(labels, dtype=object if whole and labels else np.float64)
 
 
-def _from_columns(columns: list[Any], name: str) -> Column:
+def read_columns(columns: list[Any], name: str) -> Column:
+    """Columns side by side. A single one stays a vector."""
     read = [read_column(column, name) for column in columns]
     if not read:
         raise ValueError(f"{name} has no columns. Pass at least one.")
@@ -177,7 +178,7 @@ def _from_pandas(values: Any, name: str) -> Column:
     if values.ndim == 2:
         if len(dtypes := set(values.dtypes)) == 1 and isinstance(dtypes.pop(), np.dtype):
             return _from_numpy(values.to_numpy(), name)
-        return _from_columns([column for _, column in values.items()], name)
+        return read_columns([column for _, column in values.items()], name)
     dtype = values.dtype
     if isinstance(dtype, np.dtype):
         return _from_numpy(np.asarray(getattr(values, "values", values)), name)
@@ -198,7 +199,7 @@ def _from_polars(values: Any, name: str) -> Column:
     import polars as pl
 
     if isinstance(values, pl.DataFrame):
-        return _from_columns(values.get_columns(), name)
+        return read_columns(values.get_columns(), name)
     if not isinstance(values, pl.Series):
         raise OptionError(f"{name} is a Polars {type(values).__name__}. Collect it and pass a Series.")
     dtype = values.dtype
@@ -223,7 +224,7 @@ def _from_arrow(values: Any, name: str) -> Column:
     import pyarrow as pa
 
     if isinstance(values, pa.Table | pa.RecordBatch):
-        return _from_columns(values.columns, name)
+        return read_columns(values.columns, name)
     kind = values.type
     if pa.types.is_nested(kind):
         return _from_list(values.to_pylist(), name)

@@ -115,7 +115,7 @@ def encoded(column: Column, name: str) -> Column:
 def share_vocabulary(columns: list[Column], names: list[str]) -> tuple[list[Array], Array]:
     """Each column as codes into one sorted vocabulary."""
     columns = [encoded(column, name) for column, name in zip(columns, names, strict=True)]
-    vocabulary, places = unite([column.names for column in columns], " and ".join(names))  # type: ignore[misc]
+    vocabulary, places = unite([column.names for column in columns], " and ".join(dict.fromkeys(names)))  # type: ignore[misc]
     codes = [
         column.values if len(place) == len(vocabulary) else place.astype(np.int32).take(column.values)
         for column, place in zip(columns, places, strict=True)

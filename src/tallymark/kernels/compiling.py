@@ -40,7 +40,8 @@ class _Kernel:
 
     def interpret_or_compile(self, *args: Any) -> Any:
         global _seconds_interpreted
-        elements = max(arg.size for arg in args if isinstance(arg, np.ndarray))
+        sizes = [arg.size for arg in args if isinstance(arg, np.ndarray)]
+        elements = sizes[0] * sizes[-1] if hasattr(self.source, "crosses_arguments") else max(sizes)
         pays = _seconds_interpreted + elements * SECONDS_PER_ELEMENT >= LOAD_SECONDS
         if _mode == "compile" or (pays and _mode != "interpret"):
             _seconds_interpreted = LOAD_SECONDS
@@ -77,6 +78,12 @@ def kernel(source: Function) -> Function:
         return state.compile_and_run(args)  # The dispatcher has not met these dtypes yet.
 
     return cast(Function, call)
+
+
+def first_by_last(source: Function) -> Function:
+    """Mark a kernel whose work is the product of the sizes of its first and last arrays."""
+    source.crosses_arguments = True  # type: ignore[attr-defined]
+    return source
 
 
 def helper(source: Function) -> Function:

@@ -62,3 +62,17 @@ def precision_sum(tp: Array, fp: Array) -> float:
         flagged = tp[step + 1] + fp[step + 1]
         total += (tp[step + 1] - tp[step]) * (tp[step + 1] / flagged if flagged != 0 else 0.0)
     return total
+
+
+@kernel
+def largest_gap(tp: Array, fp: Array, positives: float, negatives: float) -> tuple[float, int]:
+    """The largest |tp·negatives - fp·positives| after entry 0, and the first step that has it to within rounding."""
+    largest, lead, first = -1.0, -1.0, 1
+    rounding = 1e-13 * abs(positives * negatives)
+    for step in range(1, len(tp)):
+        gap = abs(tp[step] * negatives - fp[step] * positives)
+        if gap > largest:
+            largest = gap
+            if gap > lead + rounding or step == 1:
+                lead, first = gap, step
+    return largest, first

@@ -92,6 +92,11 @@ class ErrorTally(NamedTuple):
     def size(self) -> int:
         return self.moments.size
 
+    def truth_moments(self) -> tuple[float, float]:
+        """The mean and the variance of the truth."""
+        means = Terms(*(self.moments.sums / self.moments.sums[0]).tolist())
+        return self.truth_origin + means.level, max(means.level_square - means.level * means.level, 0.0)
+
     def measured_from(self, other: ErrorTally) -> Moments:
         """The moments about another tally's origins: x + d and (x + d)² are linear in 1, x and x²."""
         change = np.eye(len(Terms._fields))

@@ -61,11 +61,15 @@ class LabelTally(NamedTuple):
         return counts_of_cells(self.truth, self.pred, self.mass.weight, len(self.labels))
 
 
-def counts_of_cells(truth: Array, pred: Array, weight: Array, classes: int) -> Counts:
-    hit = truth == pred
-    tp, wrong = np.zeros(classes, weight.dtype), np.where(hit, 0, weight)
-    tp[truth[hit]] = weight[hit]
-    return Counts.of_classes(tp, sum_by(pred, wrong, classes), sum_by(truth, wrong, classes))
+def counts_of_cells(truth: Array, pred: Array, weight: Array, shape: int | tuple[int, int]) -> Counts:
+    """`truth` and `pred` are flat indexes into `shape`: the classes, or the classes by groups."""
+    tp = np.zeros(shape, weight.dtype)
+    hit = (truth == pred).nonzero()[0]
+    tp.ravel()[truth[hit]] = weight[hit]
+    wrong = weight.astype(np.float64)
+    wrong[hit] = 0
+    fp, fn = (np.bincount(side, wrong, tp.size).astype(tp.dtype).reshape(shape) for side in (pred, truth))
+    return Counts.of_classes(tp, fp, fn)
 
 
 def tally_labels(truth: Column, pred: Column, weight: Array | None) -> LabelTally:

@@ -64,7 +64,6 @@ def to_dict(report: Report, lang: str = "en") -> Json:
             if model.outputs
         },
         "slices": [_slice(part, lang) for part in report.slices],
-        "command": str(report.command),
         "version": report.version,
     }
 

@@ -27,7 +27,8 @@ METRICS = (
         interval="delta", formula=f.r2, undefined="constant_truth",
     ),
     Metric(
-        "explained_variance", "explained_variance_score", "errors", "higher", UP_TO_ONE, ("Explained variance", "解释方差"),
+        "explained_variance", "explained_variance_score", "errors", "higher", UP_TO_ONE,
+        ("Explained variance", "解释方差"),
         ("Like R², but blind to a constant bias.", "类似 R²，但不计固定偏差。"),
         interval="delta", formula=f.explained_variance, undefined="constant_truth",
     ),
@@ -90,7 +91,8 @@ METRICS = (
         ("The share of pinball loss removed, against the quantile.", "相对于分位数，分位数损失减少的比例。"),
     ),
     Metric(
-        "d2_absolute", "d2_absolute_error_score", "errors", "higher", UP_TO_ONE, ("D² of absolute error", "绝对误差 D²"),
+        "d2_absolute", "d2_absolute_error_score", "errors", "higher", UP_TO_ONE,
+        ("D² of absolute error", "绝对误差 D²"),
         ("The share of absolute error removed, against the median.", "相对于中位数，绝对误差减少的比例。"),
     ),
 )

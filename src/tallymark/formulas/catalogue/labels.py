@@ -119,7 +119,8 @@ METRICS = (
         ("Rows counted by true and predicted class.", "按真实类别与预测类别统计的样本数。"),
     ),
     Metric(
-        "class_matrices", "multilabel_confusion_matrix", "labels", None, NON_NEGATIVE, ("Class matrices", "逐类混淆矩阵"),
+        "class_matrices", "multilabel_confusion_matrix", "labels", None, NON_NEGATIVE,
+        ("Class matrices", "逐类混淆矩阵"),
         ("The four outcomes of each class against the rest.", "每个类别相对其余类别的四种结果计数。"),
     ),
     Metric(

@@ -28,11 +28,13 @@ METRICS = (
         interval="bounds", needs_positive=True,
     ),
     Metric(
-        "precision_at_recall", "precision_at_recall", "scores", "higher", UNIT, ("Precision at recall", "给定召回率的精确率"),
+        "precision_at_recall", "precision_at_recall", "scores", "higher", UNIT,
+        ("Precision at recall", "给定召回率的精确率"),
         ("The best precision with at least a given recall.", "召回率不低于给定值时的最高精确率。"),
     ),
     Metric(
-        "recall_at_precision", "recall_at_precision", "scores", "higher", UNIT, ("Recall at precision", "给定精确率的召回率"),
+        "recall_at_precision", "recall_at_precision", "scores", "higher", UNIT,
+        ("Recall at precision", "给定精确率的召回率"),
         ("The best recall with at least a given precision.", "精确率不低于给定值时的最高召回率。"),
     ),
     Metric(
@@ -118,7 +120,8 @@ METRICS = (
         ("The positive rate of flagged rows over the overall rate.", "被标记样本的正例率与整体正例率之比。"),
     ),
     Metric(
-        "threshold_counts", "confusion_matrix_at_thresholds", "scores", None, NON_NEGATIVE, ("Counts by threshold", "各阈值的混淆矩阵"),
+        "threshold_counts", "confusion_matrix_at_thresholds", "scores", None, NON_NEGATIVE,
+        ("Counts by threshold", "各阈值的混淆矩阵"),
         ("The four outcomes at each threshold.", "每个阈值下的四种结果计数。"),
     ),
     Metric(

@@ -1,0 +1,138 @@
+"""The whole analysis, in order."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tallymark import __version__
+from tallymark.analysis import curves, findings, readers, results, selection
+from tallymark.analysis.assumptions import assumptions
+from tallymark.analysis.classes import class_labels, positive_mass
+from tallymark.analysis.measuring import design_of
+from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.slice_findings import slice_findings
+from tallymark.analysis.slices import measure_groups, slice_results
+from tallymark.analysis.study import Study
+from tallymark.analysis.trivial import trivial_predictor
+from tallymark.analysis.verdict import verdict
+from tallymark.formulas import probabilities, ranking
+from tallymark.formulas.catalogue import Metric, offered
+from tallymark.inference.estimates import estimates
+from tallymark.inference.row_variance import cluster_inflation, count_clusters
+from tallymark.inference.score_gauge import ECE_EDGES, ScoreGauge
+from tallymark.inputs.rows import CLUSTER
+from tallymark.records import Finding, Report
+from tallymark.tallies.ledger import EVERYTHING
+
+
+def analyse(study: Study) -> Report:
+    labels = class_labels(study)
+    models = [Model(study, name) for name in study.shape.models]
+    metrics = selection.settle(
+        study, selection.candidates(study), lambda metric: sum(m.can_give(metric) for m in models)
+    )
+    names = [metric.name for metric in metrics]
+    results.cross_fit(study, models)
+    gauges, scans = {}, {}
+    for model in models:
+        gauges[model.name], scans[model.name] = _walk(model, metrics)
+    measured = measure_groups(study, models, [EVERYTHING], metrics, names, gauges)
+    inflation = _inflation(study)
+    trivial_name, trivial = trivial_predictor(study, metrics, labels)
+    positives, positive_weight = (None, math.nan) if study.positive is None else positive_mass(study, EVERYTHING)
+    rows = study.at_hand()
+    report = Report(
+        task=study.plan.task,
+        rows=study.size.rows,
+        verdict="",
+        metrics=selection.describe(study, metrics),
+        models=[
+            results.model_result(m, metrics, gauges[m.name], measured, labels, scans[m.name], inflation) for m in models
+        ],
+        trivial=trivial,
+        trivial_name=trivial_name,
+        confidence=study.options.confidence,
+        labels=labels,
+        positive=study.positive,
+        positives=positives,
+        positive_rate=positive_weight / study.size.weight,
+        dropped=study.losses.dropped,
+        clusters=count_clusters(rows) if rows is not None and CLUSTER in rows.columns else None,
+        weighted=bool(study.shape.having("weight")),
+        comparisons=measured.comparisons[0],
+        slices=slice_results(study, models, metrics, len(labels)),
+        assumptions=assumptions(study, models),
+        command=study.command,
+        version=__version__,
+    )
+    found = list(_findings(study, report, models, metrics[0], scans, inflation))
+    return dataclasses.replace(report, verdict=verdict(report, metrics[0]), findings=found)
+
+
+def _walk(model: Model, metrics: list[Metric]) -> tuple[Gauges, dict[str, Any]]:
+    """A model's gauges, and the scans that tables, plots and findings need whatever the metrics, in the same walk."""
+    extra = {}
+    if model.scores is not None:
+        extra = {"points": curves.points_scan(model), "roc_auc": ranking.ROC_AUC}
+        if model.has_probabilities:
+            extra["ece"] = probabilities.bins(ECE_EDGES, float(model.is_lower))
+    with_variance = [metric.name for metric in metrics] if model.study.options.confidence else []
+    gauges = model.gauges([EVERYTHING], metrics, with_variance, extra)
+    walked = next((gauge for gauge in gauges.values() if isinstance(gauge, ScoreGauge)), None)
+    return gauges, walked.results[0] if walked else ranking.scan_together(model.scores, extra) if extra else {}
+
+
+def _inflation(study: Study) -> float:
+    """What clusters multiply the variance of the positive rate by. Tests that assume independent rows allow for it."""
+    if CLUSTER not in study.shape.titles:
+        return 1.0
+    if (rows := study.at_hand()) is None:
+        return math.inf
+    if study.positive is not None:
+        return cluster_inflation(rows, readers.positives(study.positive, rows))
+    if study.plan.task != "multiclass":
+        return 1.0
+    model = study.shape.models[0]
+    return cluster_inflation(rows, np.equal(*readers.class_numbers(study.tally(model, "labels").labels, model, rows)))
+
+
+def _is_reversed(model: Model, report: Report, auc: float) -> bool:
+    """Whether the whole interval of its AUC is under one half, even if neither was asked for."""
+    if not auc < 0.5:
+        return False
+    metric, study = offered("roc_auc"), model.study
+    found = next(result for result in report.models if result.name == model.name).metrics.get(metric.name)
+    if found is None or math.isnan(found.high):
+        gauge = model.gauges([EVERYTHING], [metric], [metric.name])[metric.name]
+        design = design_of(study, [EVERYTHING])._replace(confidence=0.95, clusters=None, resamples=None)
+        found = estimates(gauge, metric, design, None)[0]
+    return found.high < 0.5
+
+
+def _findings(
+    study: Study,
+    report: Report,
+    models: list[Model],
+    headline: Metric,
+    scans: dict[str, dict[str, Any]],
+    inflation: float,
+) -> Iterator[Finding]:
+    backwards = [
+        model.name for model in models if _is_reversed(model, report, scans[model.name].get("roc_auc", math.nan))
+    ]
+    yield from (
+        findings.finding("auc_below_half", model=name, auc=f"{scans[name]['roc_auc']:.4f}") for name in backwards
+    )
+    yield from findings.no_better_than_trivial(report, headline, backwards)
+    for result in report.models:
+        yield from findings.label_findings(report, result)
+    yield from slice_findings(study, report, headline, inflation)
+    yield from findings.dropped_rows(study, report)
+    for name, found in scans.items():
+        if "ece" in found and name not in backwards and math.isfinite(inflation):
+            yield from findings.miscalibration(name, found["ece"], inflation, len(models), study.positive is None)

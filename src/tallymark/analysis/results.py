@@ -1,0 +1,135 @@
+"""Put one model's estimates, cut-off, tables and curves into its record."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tallymark.analysis import crossfit, curves, readers
+from tallymark.analysis.classes import breakdown
+from tallymark.analysis.cutoffs import cost_at, cost_of
+from tallymark.analysis.measuring import Measured
+from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.selection import is_asked_for, title
+from tallymark.analysis.study import Study
+from tallymark.formulas.catalogue import Metric, offered
+from tallymark.formulas.labels import divide, flagged
+from tallymark.inference.gauge import Mean
+from tallymark.inference.label_gauge import CountsGauge
+from tallymark.inputs.containers import Column
+from tallymark.inputs.rows import AMOUNT, TRUTH
+from tallymark.messages import say
+from tallymark.records import Cutoff, Estimate, Label, ModelResult, Points
+from tallymark.tallies.ledger import EVERYTHING
+
+
+def cross_fit(study: Study, models: list[Model]) -> None:
+    """Add each tuned model's cross-fitted decisions to the rows, where those are at hand."""
+    rows, options = study.at_hand(), study.options
+    tuned = [model for model in models if model.is_tuned]
+    if rows is None or not tuned or options.rule is None or study.positive is None:
+        return
+    is_positive = readers.positives(study.positive, rows)
+    folds = crossfit.assign_folds(rows, is_positive, options.seed)
+    if folds.any():
+        for model in tuned:
+            scores = rows.values(("score", model.name))
+            flags = crossfit.held_out_flags(options.rule, rows, is_positive, scores, folds, options.confidence)
+            rows.add(("held_out", model.name), Column(flags))
+
+
+def describe_rule(model: Model) -> str:
+    rule = model.study.options.rule
+    if rule is None or not rule.tuned:
+        return say("rule.default" if rule is None else "rule.fixed")
+    if rule.kind == "cost":
+        return say("rule.cost", fp=f"{rule.cost_fp:g}", fn=f"{rule.cost_fn:g}")
+    return say(
+        "rule.constrained" if rule.limited else "rule.best", metric=title(offered(rule.goal)), constraint=rule.text
+    )
+
+
+def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimate]]) -> Cutoff:
+    study, rule, threshold = model.study, model.study.options.rule, model.threshold
+    assert threshold is not None
+    rows = study.at_hand()
+    flags = None if rows is None else rows.values(("held_out", model.name))
+    costs = {}
+    if rule is not None and rule.has_costs:
+        costs = {
+            "cost": cost_at(rule, model.scores, threshold),
+            "cost_flagging_none": cost_at(rule, model.scores, math.inf),
+        }
+        if rows is not None and flags is not None:
+            is_positive = readers.positives(study.positive, rows)  # type: ignore[arg-type]
+            stakes = math.prod(
+                (values for values in (rows.weight, rows.values(AMOUNT)) if values is not None),
+                start=np.ones(len(rows)),
+            )
+            costs["held_out_cost"] = float(
+                cost_of(rule, stakes[is_positive & ~flags].sum(), stakes[flags & ~is_positive].sum())
+            )
+    reason = None
+    if model.is_tuned and flags is None:
+        reason = say("no_interval.needs_rows" if rows is None else "no_interval.one_cluster")
+    return Cutoff(
+        rule=describe_rule(model),
+        threshold=model.in_own_units(threshold),
+        lower_is_positive=model.is_lower,
+        flagged=float(divide(flagged(gauge.counts.of_class(1)))[0]),
+        tuned=model.is_tuned,
+        held_out={name: each[0] for name, each in held_out.items()},
+        reason=reason,
+        **costs,
+    )
+
+
+def model_result(
+    model: Model,
+    metrics: list[Metric],
+    gauges: Gauges,
+    measured: Measured,
+    labels: list[Label],
+    scans: dict[str, Any],
+    inflation: float,
+) -> ModelResult:
+    """`scans` has what the walk over its scores found."""
+    study, own = model.study, measured.estimates[model.name]
+    estimates = {
+        metric.name: own[metric.name][0]
+        if metric.name in own
+        else Estimate(math.nan, reason=say(f"lacks.{metric.tally}"))
+        for metric in metrics
+        if metric.name in own or is_asked_for(study, metric)
+    }
+    parts: dict[str, Any] = {}
+    if model.has_labels:
+        built = (gauge for gauge in gauges.values() if isinstance(gauge, CountsGauge))
+        gauge = next(built, None) or model.label_gauge([EVERYTHING])
+        if model.threshold is not None:
+            own_labels = sorted(labels, key=lambda label: label == study.positive)
+            parts["cutoff"] = cutoff_of(model, gauge, measured.held_out.get(model.name, {}))
+        else:
+            own_labels = labels if study.plan.task == "multilabel" else model.labels.tolist()
+        parts["classes"], parts["confusion"] = breakdown(gauge, own_labels, labels)
+    if points := scans.get("points"):
+        parts["curve"] = curves.curve(model, points, inflation)
+        parts["deciles"], parts["histogram"] = curves.deciles(model, points), curves.histogram(model, points)
+    if "ece" in scans:
+        parts["calibration"] = curves.calibration(scans["ece"])
+    if sample := study.tally(model.name, "points"):
+        parts["points"] = Points(sample.points[0], sample.points[1], sample.total)
+    if study.plan.task == "regression" and TRUTH in study.shape.widths:
+        parts["outputs"] = _outputs(study, metrics, gauges)
+    return ModelResult(model.name, estimates, **parts)
+
+
+def _outputs(study: Study, metrics: list[Metric], gauges: Gauges) -> dict[str, dict[str, float]]:
+    names = study.shape.column_names.get(TRUTH) or tuple(map(str, range(study.shape.widths[TRUTH])))
+    means = [(metric, gauge) for metric in metrics if isinstance(gauge := gauges[metric.name], Mean)]
+    return {
+        name: {metric.name: mean.gauges[at].values(metric).item() for metric, mean in means}
+        for at, name in enumerate(names)
+    }

@@ -1,0 +1,73 @@
+"""The metrics of each slice, in natural order."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from tallymark.analysis.classes import positive_mass
+from tallymark.analysis.measuring import Measuring
+from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.study import Study
+from tallymark.formulas.catalogue import Metric
+from tallymark.records import Slice
+from tallymark.tallies.ledger import SIZE, Group
+
+COUNTS_TOGETHER = 1 << 20  # classes times slices that are measured at once
+
+
+def natural_key(value: Any) -> tuple[Any, ...]:
+    """Numbers by size, also inside text, so that 2025-2 comes before 2025-10. Missing values come last."""
+    if not isinstance(value, str):
+        return (2,) if value is None else (0, value)
+    if re.fullmatch(r"-?\d+(\.\d+)?", value):
+        return 0, float(value), value
+    parts = re.split(r"(\d{1,30})", value.casefold())
+    return 1, [int(part) if at % 2 else part for at, part in enumerate(parts)], value
+
+
+def measure_groups(
+    study: Study,
+    models: list[Model],
+    groups: list[Group],
+    metrics: list[Metric],
+    detailed: list[str],
+    gauges: dict[str, Gauges],
+) -> Any:
+    """Estimates and comparisons, the latter cross-fitted where a cut-off was tuned."""
+    of_labels = [metric.name for metric in metrics if metric.tally == "labels" and metric.name in detailed]
+    tuned = [model for model in models if model.is_tuned] if of_labels else []
+    rows = study.at_hand()
+    fitted = [model for model in tuned if rows is not None and ("held_out", model.name) in rows.columns]
+    held_out: dict[str, Gauges] = {
+        model.name: dict.fromkeys(of_labels, model.held_out_gauge(groups)) for model in fitted
+    }
+    return Measuring(study, groups, metrics, gauges, held_out).run(detailed, of_labels if tuned != fitted else ())
+
+
+def slice_results(study: Study, models: list[Model], metrics: list[Metric], classes: int) -> list[Slice]:
+    groups = [
+        group
+        for column in study.shape.having("by")
+        for group in sorted(
+            (group for group in study.ledger if group[0] == column), key=lambda group: natural_key(group[1])
+        )
+    ]
+    together = max(1, COUNTS_TOGETHER // max(classes, 1))
+    chunks = [groups[start : start + together] for start in range(0, len(groups), together)]
+    return [result for chunk in chunks for result in _measure(study, models, chunk, metrics)]
+
+
+def _measure(study: Study, models: list[Model], groups: list[Group], metrics: list[Metric]) -> list[Slice]:
+    headline = [metrics[0].name]
+    with_variance = headline if study.options.confidence else []
+    gauges = {model.name: model.gauges(groups, metrics, with_variance) for model in models}
+    measured = measure_groups(study, models, groups, metrics, headline, gauges)
+    results = []
+    for at, group in enumerate(groups):
+        size = study.ledger[group][SIZE]
+        positives, weight = (None, math.nan) if study.positive is None else positive_mass(study, group)
+        estimates = {model: {name: each[at] for name, each in own.items()} for model, own in measured.estimates.items()}
+        results.append(Slice(*group, size.rows, positives, weight / size.weight, estimates, measured.comparisons[at]))
+    return results

@@ -1,0 +1,189 @@
+"""Read one batch of arranged rows into a ledger: every model, overall and for each slice."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from tallymark.analysis import readers
+from tallymark.analysis.limits import check_classes, check_slices
+from tallymark.analysis.options import Options
+from tallymark.analysis.plan import Plan
+from tallymark.inputs.containers import Column
+from tallymark.inputs.encoding import factorize
+from tallymark.inputs.labels import class_codes, signed
+from tallymark.inputs.numbers import extent
+from tallymark.inputs.rows import AMOUNT, TRUTH, Rows, models_of
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_blocks, map_threads
+from tallymark.tallies.cells import ALWAYS_DENSE
+from tallymark.tallies.errors import ErrorTally, Moments
+from tallymark.tallies.indicators import tally_indicators
+from tallymark.tallies.labels import tally_labels
+from tallymark.tallies.ledger import DROPPED, EVERYTHING, SIZE, Extent, Group, Ledger, Sample, Size, Tallies
+from tallymark.tallies.losses import all_absolute_errors
+from tallymark.tallies.ordering import WORTH_THREADS, Grouping
+from tallymark.tallies.score_rows import tally_scores
+from tallymark.tallies.scores import ScoreTally
+from tallymark.tallies.sorted_values import Sorted
+
+WORTH_A_THREAD = WORTH_THREADS // 16  # rows in a slice; below this Python's lock is the limit
+
+
+def tally_rows(rows: Rows, plan: Plan, options: Options, in_memory: bool) -> Ledger:
+    """`in_memory` says that all rows are at hand, so that a tally which grows with them costs nothing new."""
+    ledger = {EVERYTHING: _tally_group(rows, plan, options)}
+    if plan.task == "regression":
+        ledger[EVERYTHING] |= _for_the_whole(
+            rows, options.wants("median_ae") or (in_memory and options.wants("mae", "wape", "mape"))
+        )
+    slices = slices_of(rows)
+    in_parallel = plan.task == "regression" or any(role == "score" for role, _ in rows.columns)
+    run: Any = map_threads if in_parallel and len(rows) >= WORTH_A_THREAD * len(slices) else map
+    return ledger | dict(
+        zip(slices, run(lambda part: _tally_group(part, plan, options), list(slices.values())), strict=True)
+    )
+
+
+def tally_dropped(rows: Rows, plan: Plan) -> Ledger:
+    """The truth of dropped rows, as a model that predicts it, to compare with the rows that were kept."""
+    if rows.truth.values.ndim > 1:
+        return {}
+    if plan.task == "regression":
+        tally: Any = ErrorTally.of(readers.targets(TRUTH, 0, rows))
+    else:
+        tally = tally_labels(signed(rows.truth), signed(rows.truth), rows.weight)
+    return {DROPPED: {SIZE: Size.of(len(rows), rows.weight), ("", "truth", 0): tally}}
+
+
+def slices_of(rows: Rows) -> dict[Group, Rows]:
+    names = [name for role, name in rows.columns if role == "by"]
+    return rows.derived("slices", lambda: {group: part for name in names for group, part in _split(rows, name)})
+
+
+def slice_values(rows: Rows, name: str) -> frozenset[Any]:
+    codes, values = _slice_codes(rows.columns["by", name], name)
+    return frozenset(values[code] for code in np.unique(codes).tolist())
+
+
+def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
+    codes, values = _slice_codes(rows.columns["by", name], name)
+    grouping = Grouping(codes, len(values))
+    check_slices(np.count_nonzero(np.diff(grouping.bounds)), name)
+    grouped = [
+        (key, grouping.apply(column.values), column.names) for key, column in rows.columns.items() if key[0] != "by"
+    ]
+    return [
+        ((name, value), Rows({key: Column(cells[low:high], names) for key, cells, names in grouped}))
+        for value, (low, high) in zip(values, itertools.pairwise(grouping.bounds.tolist()), strict=True)
+        if high > low
+    ]
+
+
+def _slice_codes(column: Column, name: str) -> tuple[Array, list[Any]]:
+    """A code per row, and each code's value. The last value is None, for missing ones."""
+    codes, names, missing = column
+    if codes.dtype.kind == "f" and (gaps := np.isnan(codes)).any():
+        codes, missing = np.where(gaps, 0, codes), gaps if missing is None else gaps | missing
+    if names is None:
+        low, high = extent(codes, name) if codes.dtype.kind in "iu" else (-1, 0)
+        codes, names = (codes, np.arange(high + 1)) if low >= 0 and high < 4 * ALWAYS_DENSE else factorize(codes)
+    values = (
+        names.tolist()
+        if names.dtype.kind not in "Mm"
+        else [str(name).removesuffix("T00:00:00") for name in names.astype(f"{names.dtype.kind}8[s]")]
+    )
+    values = [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
+    plain = [value if isinstance(value, str | int | float) else str(value) for value in values]
+    return codes if missing is None else np.where(missing, np.int64(len(plain)), codes), [*plain, None]
+
+
+def _tally_group(rows: Rows, plan: Plan, options: Options) -> Tallies:
+    tallies: Tallies = {SIZE: Size.of(len(rows), rows.weight)}
+    for model in models_of(rows.columns):
+        tally_model = _tally_errors if plan.task == "regression" else _tally_classes
+        tallies |= {(model, *entry): tally for entry, tally in tally_model(rows, model, plan, options).items()}
+    return tallies
+
+
+def _one_class(values: Array, weight: Array | None) -> ScoreTally:
+    return ScoreTally.of_one_class(Sorted.of(values, weight))
+
+
+def _outputs(rows: Rows) -> range:
+    return range(rows.truth.values.size // len(rows))
+
+
+def _tally_errors(rows: Rows, model: str, plan: Plan, options: Options) -> dict[tuple[str, int], Any]:
+    tallies: dict[tuple[str, int], Any] = {}
+    for output in _outputs(rows):
+        targets = readers.targets(("pred", model), output, rows)
+        tallies["errors", output] = ErrorTally.of(targets)
+        if options.wants("median_ae"):
+            tallies["absolute", output] = _one_class(all_absolute_errors(*targets[:3])[0], rows.weight)
+    return tallies
+
+
+def _for_the_whole(rows: Rows, with_truth: bool) -> Tallies:
+    """Points to plot, and the truth's values, from which the trivial predictor's absolute errors follow."""
+    truth = rows.truth.values
+    tallies: Tallies = {
+        (model, "points", 0): Sample.of(truth, rows.values(("pred", model))) for model in models_of(rows.columns)
+    }
+    for output in _outputs(rows) if with_truth else ():
+        tallies["", "truth", output] = _one_class(
+            readers.targets(TRUTH, output, rows).truth.astype(np.float64), rows.weight
+        )
+    return tallies
+
+
+def _tally_classes(rows: Rows, model: str, plan: Plan, options: Options) -> dict[tuple[str, int], Any]:
+    tallies: dict[tuple[str, int], Any] = {}
+    pred, score, table = (rows.columns.get((role, model)) for role in ("pred", "score", "class_scores"))  # type: ignore[arg-type]
+    if pred is not None and plan.task == "multilabel":
+        tallies["labels", 0] = tally_indicators(rows.truth.values, pred.values, rows.weight)
+    elif pred is not None:
+        tallies["labels", 0] = tally_labels(rows.truth, pred, rows.weight)
+        check_classes(len(tallies["labels", 0].labels), "The data")
+    if score is not None and plan.positive is not None:
+        is_positive = readers.positives(plan.positive, rows)
+        tallies["scores", 0] = tally_scores(is_positive, score.values, rows.weight, rows.values(AMOUNT))
+    if plan.task == "multiclass" and pred is not None and (score or table) and options.wants("ece"):
+        if score is not None:
+            labels = tallies["labels", 0].labels
+            is_right, confidence = class_codes(rows.truth, labels) == class_codes(pred, labels), score.values
+        else:
+            scores = rows.values(("class_scores", model))
+            winners = readers.winners(model, rows)
+            is_right = winners == readers.true_columns(dict(plan.score_classes)[model], rows)
+            confidence = np.take_along_axis(scores, winners[:, None], axis=1)[:, 0]
+        tallies["confidence", 0] = tally_scores(is_right, confidence, rows.weight)
+    if table is not None:
+        tallies |= _tally_table(rows, model, dict(plan.score_classes).get(model), options)
+    return tallies
+
+
+def _tally_table(rows: Rows, model: str, classes: Any, options: Options) -> dict[tuple[str, int], Any]:
+    table, gap = rows.values(("class_scores", model)), 0.0
+    tallies: dict[tuple[str, int], Any] = {}
+    if classes is not None:
+
+        def tally_block(block: Array, columns: Array, weight: Array | None) -> tuple[Moments, float]:
+            terms, gap = readers.loss_terms_of(columns, block)
+            return Moments.of(terms, weight), gap
+
+        moments, gaps = zip(
+            *map_blocks(tally_block, table, readers.true_columns(classes, rows), rows.weight), strict=True
+        )
+        tallies["losses", 0], gap = Moments.merge(moments), max(gaps)
+    tallies["extent", 0] = Extent(*extent(table, "class_scores"), gap)
+    if classes is None or options.wants("roc_auc", "average_precision"):
+
+        def tally_column(column: int) -> ScoreTally:
+            return tally_scores(*readers.class_against_rest(classes, model, column, rows), rows.weight)
+
+        run: Any = map_threads if len(rows) >= WORTH_A_THREAD else map
+        tallies |= {("class", column): tally for column, tally in enumerate(run(tally_column, range(table.shape[1])))}
+    return tallies

@@ -1,0 +1,38 @@
+"""Numbers and lists inside sentences."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from tallymark.formulas.catalogue import Metric
+from tallymark.messages import Phrase, say, translate
+
+
+def figure(value: float, metric: Metric | None = None, signed: bool = False) -> str:
+    """Four decimals for a unitless score; five significant digits in the target's units."""
+    sign = "+" if signed else ""
+    if metric is not None and not metric.in_target_units:
+        return f"{value:{sign}.4f}" if abs(value) < 1e6 else f"{value:{sign}.4g}"
+    if value and math.isfinite(value) and 1e-3 <= abs(value) < 1e12:
+        return f"{value:{sign},.{max(0, 4 - math.floor(math.log10(abs(value))))}f}"
+    return f"{value:{sign}.5g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%" if share >= 0.001 or not share else f"{100 * share:.2g}%"
+
+
+def confidence_text(confidence: float) -> str:
+    return f"{100 * confidence:g}%"
+
+
+def series(items: Sequence[Any], most: int = 3) -> Phrase:
+    shown = [item if isinstance(item, str) else str(item) for item in items[:most]]
+    joined = Phrase(", ".join(shown), "、".join(translate(item, "zh") for item in shown))
+    return joined if len(items) <= most else say("and_more", items=joined, count=len(items) - most)
+
+
+def slice_name(column: str, value: Any) -> Phrase:
+    return say("slice", column=column, value=say("missing_value") if value is None else value)

@@ -1,0 +1,188 @@
+"""`evaluate`'s loop of batches, tallies and merges, driven by the user."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from typing import Any
+
+from tallymark.analysis.cleaning import NO_LOSSES, Cleaned, Losses, clean
+from tallymark.analysis.limits import check_slices
+from tallymark.analysis.options import Options
+from tallymark.analysis.plan import Plan, Shape, make_plan
+from tallymark.analysis.report import analyse
+from tallymark.analysis.study import Study, join_batches, keeps_rows, nothing_left, tally_batch, with_ledger
+from tallymark.analysis.survey import Survey
+from tallymark.analysis.tallying import slice_values
+from tallymark.api.arguments import Arguments
+from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
+from tallymark.api.evaluation import Evaluation
+from tallymark.api.spelling import python_call
+from tallymark.inputs.complaints import listed
+from tallymark.inputs.rows import Rows
+from tallymark.records import Task
+from tallymark.tallies.ledger import Ledger, merge_ledgers
+
+BUFFERED_VALUES = 1 << 18  # Tallying has a fixed cost that small batches would pay over and over.
+COLUMN_OPTIONS = ("weight", "by", "cluster", "amount")
+
+
+@dataclasses.dataclass(frozen=True)
+class _Facts:
+    """What the batches so far have settled. A new batch is checked against these before anything changes."""
+
+    shape: Shape
+    keeps_rows: bool
+    survey: Survey | None = None
+    plan: Plan | None = None
+    slices: dict[str, frozenset[Any]] = dataclasses.field(default_factory=dict)
+
+
+class Accumulator:
+    """Evaluate batch by batch. Takes `evaluate`'s options; accumulators with the same options add up.
+
+    It keeps tallies alone, unless the answer needs rows side by side: several models, clusters, a tuned cut-off,
+    the intervals of multilabel, multi-output or multiclass ranking metrics, or a `task` that is left to be inferred.
+
+    >>> running = Accumulator(task="binary")
+    >>> running.update([0, 1], score=[0.1, 0.4])
+    >>> running.update([0, 1], score=[0.6, 0.9])
+    >>> running.result()["roc_auc"].value
+    0.75
+    """
+
+    def __init__(self, task: Task | None = None, **options: Any) -> None:
+        self._command = python_call("Accumulator", {"task": task, **options}, True)
+        self._columns = {name: options.pop(name) for name in COLUMN_OPTIONS if name in options}
+        self._options = Options(task=task, **options)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every batch, and keep the options."""
+        self._facts: _Facts | None = None
+        self._buffer: list[Cleaned] = []
+        self._buffered = 0
+        self._ledgers: list[Ledger] = []
+        self._losses = NO_LOSSES
+
+    def update(
+        self,
+        truth: Any = None,
+        pred: Any = None,
+        *,
+        score: Any = None,
+        class_scores: Any = None,
+        weight: Any = None,
+        by: Any = None,
+        cluster: Any = None,
+        amount: Any = None,
+        data: Any = None,
+    ) -> None:
+        """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
+        given = Arguments(truth, pred, score, class_scores, weight, by, cluster, amount)
+        if self._columns:
+            given = given._replace(
+                **{name: source for name, source in self._columns.items() if getattr(given, name) is None}
+            )
+        selection, get, _ = select_in_memory(given, data)
+        rows, shape = read_rows(selection, get and (lambda key, name: get(name)))
+        if not len(rows):
+            return
+        batch = clean(rows, shape.titles, self._options.missing)
+        facts = self._facts
+        is_familiar = (
+            facts and facts.shape == shape and not facts.slices and facts.survey and facts.survey.covers(batch.kept)
+        )
+        if not is_familiar:
+            facts = self._joined(self._facts_of(batch.kept, shape), [])
+        values = sum([column.values.size for column in batch.kept.columns.values()])
+        assert facts is not None
+        if self._buffered + values > BUFFERED_VALUES and facts.plan and not facts.keeps_rows:
+            self._tally([*self._buffer, batch], facts.plan)
+        else:
+            self._buffer.append(Cleaned(batch.kept.copy(), batch.dropped, batch.losses))
+            self._buffered += values
+        self._facts = facts
+
+    def _facts_of(self, rows: Rows, shape: Shape) -> _Facts:
+        survey = Survey.of(rows, shape.titles, self._options) if len(rows) else None
+        slices = {name: slice_values(rows, name) for name in shape.having("by")} if len(rows) else {}
+        return _Facts(shape, keeps_rows(shape, self._options, self._options.task), survey, None, slices)
+
+    def _joined(self, new: _Facts, their_ledgers: list[Ledger]) -> _Facts:
+        old = self._facts or dataclasses.replace(new, survey=None)
+        if (list(old.shape.titles), *old.shape[1:3]) != (list(new.shape.titles), *new.shape[1:3]):
+            before, now = (listed(facts.shape.titles.values(), 20) for facts in (old, new))
+            raise ValueError(
+                f"Every batch needs the same columns, models and order. Earlier ones had {before}; this has {now}."
+            )
+        slices = {
+            name: old.slices.get(name, frozenset()) | new.slices.get(name, frozenset())
+            for name in old.slices | new.slices
+        }
+        for name, values in slices.items():
+            check_slices(len(values), name)
+        surveys = [facts.survey for facts in (old, new) if facts.survey]
+        survey = Survey.merge(surveys) if surveys else None
+        plan = make_plan(survey, old.shape, self._options) if survey and self._options.task else None
+        if any(ledgers and facts.plan != plan for facts, ledgers in ((old, self._ledgers), (new, their_ledgers))):
+            raise ValueError(
+                "These rows change how earlier ones should be read. Pass scores as score=, and give labels=."
+            )
+        return _Facts(old.shape, old.keeps_rows, survey, plan, slices)
+
+    def _tally(self, batches: list[Cleaned], plan: Plan) -> None:
+        batch = join_batches(batches)
+        self._ledgers = with_ledger(self._ledgers, tally_batch(batch, plan, self._options))
+        self._buffer, self._buffered, self._losses = [], 0, Losses.merge([self._losses, batch.losses])
+
+    def _settle(self) -> None:
+        """Leave one merged ledger and no buffer, where rows are not kept."""
+        if self._facts and self._facts.plan and not self._facts.keeps_rows:
+            if self._buffer:
+                self._tally(self._buffer, self._facts.plan)
+            self._ledgers = [merge_ledgers(self._ledgers)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._settle()
+        return self.__dict__
+
+    def __copy__(self) -> Accumulator:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__ | {"_buffer": list(self._buffer)}  # Batches and tallies never change.
+        return twin
+
+    def __add__(self, other: Accumulator) -> Accumulator:
+        if not isinstance(other, Accumulator):
+            return NotImplemented
+        mine, theirs = (vars(side._options) | side._columns for side in (self, other))
+        if differing := [name for name in mine | theirs if name != "rule" and mine.get(name) != theirs.get(name)]:
+            raise ValueError(f"These accumulators differ in {', '.join(differing)}. Create both with the same options.")
+        total = copy.copy(self)
+        if other._facts is not None:
+            total._facts = self._joined(other._facts, other._ledgers)
+            total._buffer += other._buffer
+            total._buffered += other._buffered
+            total._losses = Losses.merge([self._losses, other._losses])
+            for ledger in other._ledgers:
+                total._ledgers = with_ledger(total._ledgers, ledger)
+            if total._buffered > BUFFERED_VALUES and total._facts.plan and not total._facts.keeps_rows:
+                total._tally(total._buffer, total._facts.plan)
+        return total
+
+    def __radd__(self, other: Any) -> Accumulator:
+        """Lets `sum` start from 0."""
+        return copy.copy(self) if other == 0 else NotImplemented
+
+    def result(self) -> Evaluation:
+        """The evaluation of every row so far. More batches may follow."""
+        facts = self._facts
+        if facts is None or facts.survey is None:
+            raise nothing_left(Losses.merge([batch.losses for batch in self._buffer]))
+        if facts.keeps_rows or facts.plan is None:
+            study = study_in_memory(join_batches(self._buffer), facts.shape, self._options)
+        else:
+            self._settle()
+            study = Study(self._options, facts.shape, facts.survey, facts.plan, self._ledgers[0], None, self._losses)
+        study.command = self._command
+        return Evaluation(analyse(study), self._options.lang)

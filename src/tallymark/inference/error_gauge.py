@@ -1,0 +1,145 @@
+"""Metrics that are functions of the means of per-row terms, and the median error."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import Ratio, divide
+from tallymark.formulas.ranking import quantiles
+from tallymark.formulas.regression import Errors
+from tallymark.inference.derivative import gradient
+from tallymark.inference.gauge import Gauge, Influence
+from tallymark.inference.intervals import critical_value
+from tallymark.inputs.rows import Rows
+from tallymark.inputs.targets import Targets
+from tallymark.kernels.compiling import Array
+from tallymark.tallies.errors import ErrorTally, Moments, Terms, terms_of
+from tallymark.tallies.ledger import Size
+from tallymark.tallies.losses import absolute_errors
+from tallymark.tallies.scores import Scannable
+
+NOISE = 1e-13  # A variance this small beside the sums it came from is rounding.
+DENSITY_WINDOW = 1.96  # standard errors of the median's rank, each way
+
+
+class MomentGauge(Gauge):
+    def __init__(self, moments: Sequence[Moments]) -> None:
+        sums = np.array([part.sums for part in moments]).T
+        self.weight, self.means = sums[0], sums / sums[0]
+        self.products = np.array([part.products for part in moments])
+        self._slopes: dict[str, Array] = {}
+
+    def ratio(self, metric: Metric, *means: Any) -> Ratio:
+        raise NotImplementedError
+
+    def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
+        """A key to remember a block's terms by, and how to get them."""
+        raise NotImplementedError
+
+    def values(self, metric: Metric) -> Array:
+        return divide(self.ratio(metric, *self.means))
+
+    def slopes(self, metric: Metric) -> Array:
+        """ψ as a weighted sum of a row's terms. The constant term does the centring."""
+        if metric.name not in self._slopes:
+            slopes = gradient(partial(self.ratio, metric), self.means)  # type: ignore[arg-type]
+            slopes[0] = -(slopes[1:] * self.means[1:]).sum(0)
+            self._slopes[metric.name] = slopes / self.weight
+        return self._slopes[metric.name]
+
+    def variance(self, metric: Metric) -> Array:
+        slopes = self.slopes(metric).T
+        parts = slopes[:, :, None] * self.products * slopes[:, None, :]
+        variance = parts.sum((1, 2))
+        return np.where(variance > NOISE * np.abs(parts).sum((1, 2)), variance, 0.0)
+
+    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+        return partial(_combine_terms, self.slopes(metric)[:, group], *self.terms(group))
+
+
+def _combine_terms(slopes: Array, key: Any, terms: Callable[[Rows], Array], block: Rows) -> Array:
+    values = block.derived(key, partial(terms, block))
+    total = np.full(values.shape[1], slopes[0])
+    for term in np.flatnonzero(slopes[1:]) + 1:
+        total += slopes[term] * values[term]
+    return total
+
+
+class LossGauge(MomentGauge):
+    """Log loss and Brier score of several classes, from the moments of (1, log loss, Brier loss)."""
+
+    def __init__(self, moments: Sequence[Moments], read: Callable[[Rows], Array]) -> None:
+        super().__init__(moments)
+        self.read = read
+
+    def ratio(self, metric: Metric, *means: Any) -> Ratio:
+        return means[1 if metric.name == "log_loss" else 2], 1.0
+
+    def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
+        return self.read, self.read
+
+
+class ErrorGauge(MomentGauge):
+    def __init__(self, tallies: Sequence[ErrorTally], read: Callable[[Rows], Targets]) -> None:
+        super().__init__([tally.moments for tally in tallies])
+        self.tallies, self.read = tallies, read
+        self.origins = np.array([tally.error_origin for tally in tallies])
+        self.zero_truths = np.array([tally.zero_truths for tally in tallies])
+
+    def errors(self, *means: Any) -> Errors:
+        return Errors(Terms(*means), self.origins, self.zero_truths)
+
+    def ratio(self, metric: Metric, *means: Any) -> Ratio:
+        assert metric.formula is not None
+        return metric.formula(self.errors(*means))
+
+    def values(self, metric: Metric) -> Array:
+        return np.array([tally.largest for tally in self.tallies]) if metric.formula is None else super().values(metric)
+
+    def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
+        tally = self.tallies[group]
+        return (self.read, "terms"), partial(_terms, self.read, tally.error_origin, tally.truth_origin)
+
+
+def _terms(read: Callable[[Rows], Targets], error_origin: float, truth_origin: float, block: Rows) -> Array:
+    truth, pred, rest = (None if values is None else np.ascontiguousarray(values) for values in read(block)[:3])
+    return terms_of(truth, pred, rest, error_origin, truth_origin)  # type: ignore[arg-type]
+
+
+class MedianGauge(Gauge):
+    """Woodruff's method: an interval for the median's rank, read off the sorted errors."""
+
+    def __init__(self, tallies: Sequence[Scannable], sizes: Sequence[Size], read: Callable[[Rows], Targets]) -> None:
+        self.tallies, self.sizes, self.read = tallies, sizes, read
+        self.rank_error = np.array([0.5 / np.sqrt(size.effective) for size in sizes])
+        self.window = np.minimum(DENSITY_WINDOW * self.rank_error, 0.5)
+        self.low, self.median, self.high = self._around(self.window)
+
+    def _around(self, reaches: Array) -> Array:
+        shares = 0.5 + np.minimum(reaches, 0.5)[:, None] * [-1, 0, 1]
+        return np.array([quantiles(tally, wanted) for tally, wanted in zip(self.tallies, shares, strict=True)]).T
+
+    def values(self, metric: Metric) -> Array:
+        return self.median
+
+    def variance(self, metric: Metric) -> Array:
+        return ((self.high - self.low) / (2 * self.window) * self.rank_error) ** 2
+
+    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array]:
+        freedom = 0.25 / self.rank_error**2 / inflation - 1
+        reach = critical_value(confidence, np.maximum(freedom, 1)) * self.rank_error * np.sqrt(inflation)
+        low, _, high = self._around(reach)
+        return low, high
+
+    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+        slope = np.sqrt(self.variance(metric)[group] / self.sizes[group].squares)
+        return partial(_side_of_median, self.median[group], slope, self.read)
+
+
+def _side_of_median(median: float, slope: float, read: Callable[[Rows], Targets], block: Rows) -> Array:
+    return np.sign(absolute_errors(*read(block)[:3]) - median) * slope

@@ -1,0 +1,181 @@
+"""Label metrics: the delta method over the occupied cells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import Ratio, accuracy, divide, or_zero
+from tallymark.inference.bootstrap import resample_cells
+from tallymark.inference.derivative import gradient
+from tallymark.inference.gauge import Gauge, Influence
+from tallymark.inference.intervals import clopper_pearson
+from tallymark.inputs.labels import positions
+from tallymark.inputs.rows import Rows
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.counting import weigh_cells
+from tallymark.tallies.cells import Mass
+from tallymark.tallies.counts import Counts
+from tallymark.tallies.indicators import IndicatorTally
+from tallymark.tallies.labels import LabelTally, counts_of_cells
+from tallymark.tallies.ledger import Size
+
+Reader = Callable[[Rows], tuple[Array, Array]]  # a block's truth and predictions, as class numbers or indicators
+LOOKUP_CLASSES = 64
+
+
+class CountsGauge(Gauge):
+    """`counts` has a row per class and a column per group."""
+
+    def __init__(self, counts: Counts, positive: int | None, read: Reader) -> None:
+        self.counts, self.positive, self.read = counts, positive, read
+        # Formulas multiply counts, so bring each group's total near 1. A power of two changes no digit.
+        self.scale = np.ldexp(1.0, -np.frexp(sum(counts.of_class(0)))[1])
+        self.scaled = counts.map(lambda values: values * self.scale)
+        self._slopes: dict[str, Array] = {}
+
+    def ratio(self, metric: Metric, *counts: Any) -> Ratio:
+        assert metric.formula is not None
+        return metric.formula(Counts(*counts).of_class(self.positive) if metric.needs_positive else Counts(*counts))
+
+    def values(self, metric: Metric) -> Array:
+        return divide(self.ratio(metric, *self.scaled))
+
+    def slopes(self, metric: Metric) -> Array:
+        """The derivative by tp, fp, fn and tn."""
+        if metric.name not in self._slopes:
+            self._slopes[metric.name] = gradient(partial(self.ratio, metric), self.scaled) * self.scale
+        return self._slopes[metric.name]
+
+    def share_tested(self, metric: Metric) -> Array:
+        support, total = self.scaled.support, sum(self.scaled.of_class(0))
+        if metric.interval == "proportion":
+            return np.minimum(self.ratio(metric, *self.scaled)[1] / total, 1.0)
+        if metric.needs_positive:
+            return support[self.positive] / total
+        rarest = support.min(0, where=support > 0, initial=np.inf)
+        return np.minimum(np.minimum(rarest, total) * np.count_nonzero(support, axis=0) / total, 1.0)
+
+    def class_sizes(self) -> Array:
+        """The effective rows of each class."""
+        raise NotImplementedError
+
+    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array] | None:
+        """For the lowest recall. Any one class can pull the upper limit down, so that side is shared among them."""
+        if metric.interval != "bounds":
+            return None
+        is_class, size = self.scaled.support > 0, self.class_sizes() / inflation
+        recalls, tail = or_zero((self.scaled.tp, self.scaled.support)), (1 - confidence) / 2
+        low, high = clopper_pearson(recalls, size, tail, tail / np.maximum(is_class.sum(0), 1))
+        return low.min(0, where=is_class, initial=1.0), high.min(0, where=is_class, initial=1.0)
+
+
+class LabelGauge(CountsGauge):
+    """One class per row. `labels` is sorted and includes every tally's."""
+
+    def __init__(self, tallies: Sequence[LabelTally], labels: Array, positive: int | None, read: Reader) -> None:
+        self.labels, self.tallies = labels, [_relabelled(tally, labels) for tally in tallies]
+        groups, classes = len(tallies), len(labels)
+        if groups == 1:
+            _, self.truth, self.pred, self.mass = self.tallies[0]
+        else:  # Cells of all groups side by side, numbered class by class.
+            self.group_of = np.repeat(np.arange(groups), [tally.size for tally in tallies])
+            self.truth = np.concatenate([tally.truth for tally in self.tallies]) * groups + self.group_of
+            self.pred = np.concatenate([tally.pred for tally in self.tallies]) * groups + self.group_of
+            self.mass = Mass(*map(np.concatenate, zip(*(tally.mass for tally in tallies), strict=True)))
+        super().__init__(counts_of_cells(self.truth, self.pred, self.mass.weight, (classes, groups)), positive, read)
+
+    def _by_outcome(self, metric: Metric) -> tuple[Array, Array, Array]:
+        """A row's ψ: `hit` of its class if right, else `missed` of its class plus `alarm` of the predicted one."""
+        tp, fp, fn, tn = self.slopes(metric)
+        elsewhere = tn.sum(0) - tn  # The row is also a true negative of every class that it does not touch.
+        return tp + elsewhere, fn + elsewhere, fp - tn
+
+    def variance(self, metric: Metric) -> Array:
+        hit, missed, alarm = (values.ravel() for values in self._by_outcome(metric))
+        if len(self.tallies) == 1:
+            return np.array([weigh_cells(self.truth, self.pred, self._squares, hit, missed, alarm)])
+        influence = _influence_of_cells(hit, missed, alarm, self.truth, self.pred)
+        return np.bincount(self.group_of, self.mass.squares * influence * influence, len(self.tallies))
+
+    @cached_property
+    def _squares(self) -> Array:
+        return np.ascontiguousarray(self.mass.squares, np.float64)
+
+    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+        hit, missed, alarm = (values[:, group] for values in self._by_outcome(metric))
+        if (classes := len(hit)) > LOOKUP_CLASSES:
+            return partial(_influence_of_rows, hit, missed, alarm, self.read)
+        return partial(_look_up, _influence_of_cells(hit, missed, alarm, *np.indices((classes, classes))), self.read)
+
+    def class_sizes(self) -> Array:
+        squares = np.bincount(self.truth, self.mass.squares, self.counts.tp.size).reshape(self.counts.tp.shape)
+        return self.counts.support * or_zero((self.counts.support, squares))
+
+    def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array:
+        return divide(self.ratio(metric, *resample_cells(self.tallies[group], resamples, seed)))
+
+
+def _relabelled(tally: LabelTally, labels: Array) -> LabelTally:
+    if len(tally.labels) == len(labels):
+        return tally
+    places = (
+        labels.searchsorted(tally.labels) if labels.dtype == tally.labels.dtype else positions(tally.labels, labels)
+    )
+    return LabelTally(labels, places[tally.truth], places[tally.pred], tally.mass)
+
+
+def _influence_of_cells(hit: Array, missed: Array, alarm: Array, truth: Array, pred: Array) -> Array:
+    return np.where(truth == pred, hit[truth], missed[truth] + alarm[pred])
+
+
+def _influence_of_rows(hit: Array, missed: Array, alarm: Array, read: Reader, block: Rows) -> Array:
+    return _influence_of_cells(hit, missed, alarm, *block.derived(read, partial(read, block)))
+
+
+def _look_up(table: Array, read: Reader, block: Rows) -> Array:
+    def cells() -> Array:
+        truth, pred = read(block)
+        return truth * len(table) + pred
+
+    return table.ravel().take(block.derived((read, "cells"), cells), mode="clip")
+
+
+class IndicatorGauge(CountsGauge):
+    """Several labels per row. They move together, so the variance needs the rows."""
+
+    def __init__(self, tallies: Sequence[IndicatorTally], sizes: Sequence[Size], read: Reader) -> None:
+        super().__init__(Counts(*np.stack([tally.counts() for tally in tallies], axis=-1)), None, read)
+        self.sizes = sizes
+        self.exact = np.array([tally.right / (tally.right + tally.wrong) for tally in tallies])
+
+    def values(self, metric: Metric) -> Array:
+        return self.exact if metric.formula is accuracy else super().values(metric)
+
+    def share_tested(self, metric: Metric) -> Any:
+        return 1.0 if metric.formula is accuracy else super().share_tested(metric)
+
+    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+        if metric.formula is accuracy:
+            return partial(_influence_of_match, self.exact[group], self.sizes[group].weight, self.read)
+        return partial(_influence_of_indicators, self.slopes(metric)[..., group], self.read)
+
+    def class_sizes(self) -> Array:
+        return self.counts.support * [size.effective / size.weight for size in self.sizes]
+
+
+def _influence_of_match(share: float, weight: float, read: Reader, block: Rows) -> Array:
+    truth, pred = block.derived(read, partial(read, block))
+    return ((truth == pred).all(axis=1) - share) / weight
+
+
+def _influence_of_indicators(slopes: Array, read: Reader, block: Rows) -> Array:
+    def cells() -> Array:
+        truth, pred = read(block)
+        return (2 * ~pred + ~truth) * truth.shape[1] + np.arange(truth.shape[1])
+
+    return np.einsum("ij->i", slopes.ravel().take(block.derived((read, "cells"), cells), mode="clip"))

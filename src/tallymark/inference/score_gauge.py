@@ -1,0 +1,177 @@
+"""Metrics of one score per row: ranking, and where the scores are probabilities, their losses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas import probabilities, ranking
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import or_zero
+from tallymark.inference import ranking_influence
+from tallymark.inference.bootstrap import resample_ranking
+from tallymark.inference.gauge import Gauge, Influence, Strata, stored
+from tallymark.inputs.rows import Rows
+from tallymark.kernels.compiling import Array
+from tallymark.tallies.scores import Scannable, Span, Totals
+
+Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
+ECE_EDGES = probabilities.equal_width_edges(10)
+RULES = {"roc_auc": ranking_influence.of_auc, "average_precision": ranking_influence.of_average_precision}
+LOSSES = {"log_loss": probabilities.binary_log_loss, "brier": probabilities.binary_brier}
+
+
+def _basis(name: str) -> tuple[str, float]:
+    """The metric that another is a linear function of, and the slope."""
+    return ("roc_auc", 2.0) if name == "gini" else (name, 1.0)
+
+
+class ScoreGauge(Gauge):
+    """Walks each group's tally once for all of `names`, and for the variances of `with_variance`."""
+
+    def __init__(
+        self,
+        tallies: Sequence[Scannable],
+        names: Collection[str],
+        with_variance: Collection[str],
+        offset: float,
+        read: Reader,
+        extra: dict[str, ranking.Scan] | None = None,
+    ) -> None:
+        self.tallies, self.offset, self.read = tallies, offset, read
+        self.totals = [tally.totals() for tally in tallies]
+        self.weight, self.squares = (
+            np.array([totals[name] for totals in self.totals]).T for name in ("weight", "squares")
+        )
+        self.class_sizes = self.weight * or_zero((self.weight, self.squares))
+        wanted, varied = ({_basis(name)[0] for name in chosen} for chosen in (names, with_variance))
+        self.results = [
+            ranking.scan_together(tally, self._scans(wanted, varied, totals) | (extra or {}))
+            for tally, totals in zip(tallies, self.totals, strict=True)
+        ]
+
+    def _scans(self, wanted: set[str], varied: set[str], totals: Totals) -> dict[Any, ranking.Scan]:
+        positives, negatives = totals["weight"]
+        scans: dict[Any, ranking.Scan] = {}
+        for name in wanted:
+            if name in RULES:
+                scans[name] = ranking.ROC_AUC if name == "roc_auc" else ranking.AVERAGE_PRECISION
+                if name in varied and positives and (negatives or name != "roc_auc"):
+                    scans[name, "moments"] = ranking_influence.moments(RULES[name], positives, negatives)
+            elif name in LOSSES:
+                part = partial(_loss_sums, LOSSES[name], self.offset, name in varied)
+                scans[name] = ranking.Scan(part, partial(np.sum, axis=0))
+            else:
+                scans[name] = (
+                    ranking.ks(positives, negatives) if name == "ks" else probabilities.bins(ECE_EDGES, self.offset)
+                )
+        return scans
+
+    def values(self, metric: Metric) -> Array:
+        name = _basis(metric.name)[0]
+        results = [result[name] for result in self.results]
+        if name in LOSSES:
+            return np.array(results)[:, 0] / self.weight.sum(0)
+        if name not in RULES:
+            return np.array([result.value if name == "ks" else result.calibration_error() for result in results])
+        return ranking.gini(np.array(results)) if metric.name == "gini" else np.array(results)
+
+    def variance(self, metric: Metric) -> Array:
+        name, slope = _basis(metric.name)
+        if name in LOSSES:
+            _, first, second = np.array([result[name] for result in self.results]).T
+            mean = self.values(metric)
+            variance = second - 2 * mean * first + mean * mean * self.squares.sum(0)
+            return np.where(variance > 1e-13 * second, variance, 0.0) / self.weight.sum(0) ** 2
+        if name == "ks":
+            rates = or_zero((np.array([(result[name].tp, result[name].fp) for result in self.results]).T, self.weight))
+            return or_zero((rates * (1 - rates), self.class_sizes)).sum(0)
+        by_class = np.zeros(self.weight.shape)
+        for group, result in enumerate(self.results):
+            if (name, "moments") in result:
+                centre = ranking_influence.constants(RULES[name], result[name], *self.totals[group]["weight"])
+                by_class[:, group] = ranking_influence.class_variances(result[name, "moments"], centre)
+        return slope * slope * (by_class * (unbiasing(self.class_sizes) if name == "roc_auc" else 1)).sum(0)
+
+    def share_tested(self, metric: Metric) -> Array | float:
+        if metric.name in LOSSES:
+            return 1.0
+        return self.weight.min(0) / self.weight.sum(0)
+
+    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array] | None:
+        """KS is off by no more than the largest error in TPR - FPR, which Kolmogorov's distribution limits."""
+        if metric.name != "ks":
+            return None
+        with np.errstate(divide="ignore"):
+            reach = np.sqrt(math.log(2 / (1 - confidence)) / 2 * inflation * (1 / self.class_sizes).sum(0))
+        return np.maximum(self.values(metric) - reach, 0.0), np.minimum(self.values(metric) + reach, 1.0)
+
+    def strata(self, metric: Metric, group: int) -> Strata | None:
+        if _basis(metric.name)[0] != "roc_auc":
+            return None
+        return Strata(partial(_is_positive, self.read), *self.class_sizes[:, group].tolist())
+
+    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence | None:
+        name, slope = _basis(metric.name)
+        result, (positives, negatives) = self.results[group][name], self.totals[group]["weight"]
+        if name in LOSSES:
+            mean, total = result[0] / (positives + negatives), positives + negatives
+            return partial(_influence_of_loss, LOSSES[name], self.offset, mean, total, self.read)
+        if name == "ks":
+            return partial(_influence_of_gap, result, positives, negatives, self.read)
+        if rows is None:
+            return None
+        places = rows.derived((self.read, "places"), lambda: ranking_influence.places_of_rows(*self.read(rows)))
+        values = rows.derived(
+            (self.read, name), partial(ranking_influence.of_rows, self.tallies[group], RULES[name], result, places)
+        )
+        return partial(stored, values) if slope == 1 else lambda block: slope * stored(values, block)
+
+    def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array | None:
+        if (name := _basis(metric.name)[0]) not in RULES:
+            return None
+        result = self.results[group]
+        if (name, "draws") not in result:
+            result[name, "draws"] = resample_ranking(self.tallies[group], name != "roc_auc", resamples, seed)
+        return ranking.gini(result[name, "draws"]) if metric.name == "gini" else result[name, "draws"]
+
+
+def unbiasing(size: Any) -> Any:
+    """n / (n - 1), and 1 where there is a single row."""
+    return np.where(size > 1, size / np.maximum(size - 1, 1e-9), 1.0)
+
+
+def _loss_sums(loss: Callable[..., Array], offset: float, with_variance: bool, span: Span) -> Array:
+    sums = np.zeros(3)
+    for is_positive, side in ((True, span.positives), (False, span.negatives)):
+        losses = loss(is_positive, probabilities.as_probabilities(side, offset).values)
+        sums[0] += side.total("weight", losses)
+        if with_variance:
+            sums[1:] += side.total("squares", losses), side.total("squares", losses * losses)
+    return sums
+
+
+def _read(read: Reader, block: Rows) -> tuple[Array, Array]:
+    return block.derived(read, partial(read, block))
+
+
+def _is_positive(read: Reader, block: Rows) -> Array:
+    return _read(read, block)[0]
+
+
+def _influence_of_loss(
+    loss: Callable[..., Array], offset: float, mean: float, total: float, read: Reader, block: Rows
+) -> Array:
+    is_positive, scores = _read(read, block)
+    return (loss(is_positive, scores + np.float64(offset) if offset else scores) - mean) / total
+
+
+def _influence_of_gap(gap: ranking.Gap, positives: float, negatives: float, read: Reader, block: Rows) -> Array:
+    is_positive, scores = _read(read, block)
+    tpr, fpr = gap.tp / positives, gap.fp / negatives
+    table = np.array([fpr / negatives, (fpr - 1) / negatives, -tpr / positives, (1 - tpr) / positives])
+    return (table if tpr >= fpr else -table).take(2 * is_positive + (scores >= np.float64(gap.threshold)))
