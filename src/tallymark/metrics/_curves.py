@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -53,19 +55,25 @@ def _where_tp_moves(steps: Curve, first: int) -> Curve:
     return _keep(steps, (tp[1:-1] != tp[:-2]) | (tp[1:-1] != tp[2:]), first)
 
 
+def _also_by_position(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if by_position := dict(zip(("pos_label", "sample_weight"), args[2:], strict=False)):
+            warn(f"Pass {' and '.join(by_position)} by name: scikit-learn 1.11 drops the positional form.", FutureWarning)
+        return function(*args[:2], *args[4:], **by_position, **kwargs)
+
+    return call
+
+
+@_also_by_position
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *older: Any, pos_label: Any = None, sample_weight: Any = None
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
 ) -> tuple[Array, Array, Array, Array, Array]:
     """tn, fp, fn, tp and the thresholds, from the highest score down.
 
     >>> confusion_matrix_at_thresholds([0, 1, 1], [0.2, 0.2, 0.9])[3].tolist()
     [1.0, 2.0]
     """
-    if older:
-        warn(
-            "Pass pos_label and sample_weight by name: scikit-learn 1.11 stops taking them by position.", FutureWarning
-        )
-        pos_label, sample_weight = older if len(older) > 1 else (*older, sample_weight)
     scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
     counts = counts_at_steps(tp[1:], fp[1:], tp[-1], fp[-1])
     return counts.tn, counts.fp, counts.fn, counts.tp, scored.in_own_units(thresholds[1:])
