@@ -33,17 +33,17 @@ def scan_together(tally: Scannable, scans: dict[Any, Scan]) -> dict[Any, Any]:
 
 
 def _each_part(parts: list[Callable[[Span], Any]], span: Span) -> list[Any]:
+    span.steps()  # Made once here, they serve every part.
     return [part(span) for part in parts]
 
 
 def _area(span: Span) -> tuple[float, float]:
-    _, tp, fp = span.steps()
-    return twice_area(tp, fp), 2 * tp.item(-1) * fp.item(-1)
+    area, tp, fp = span.sum(twice_area)
+    return area, 2 * tp * fp
 
 
 def _precisions(span: Span) -> tuple[float, float]:
-    _, tp, fp = span.steps()
-    return precision_sum(tp, fp), tp.item(-1)
+    return span.sum(precision_sum)[:2]
 
 
 def _share_of_last(parts: list[tuple[float, float]]) -> float:
@@ -77,7 +77,7 @@ def _area_up_to(limit: float, span: Span) -> float:
         return 0.0
     _, tp, fp = span.steps()
     whole = int(fp.searchsorted(limit, "right"))
-    area = twice_area(tp[:whole], fp[:whole])
+    area = twice_area.of_steps(tp[:whole], fp[:whole])
     if whole < len(fp):
         width = limit - fp[whole - 1]
         area += width * (2 * tp[whole - 1] + (tp[whole] - tp[whole - 1]) * width / (fp[whole] - fp[whole - 1]))

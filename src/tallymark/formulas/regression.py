@@ -84,5 +84,10 @@ def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:
         logarithm *= truth
         logarithm -= np.subtract(truth, pred, out=ratio)
         return logarithm
-    of_truth = np.maximum(truth, 0.0) ** (2 - power) / ((1 - power) * (2 - power))
-    return of_truth + pred ** (1 - power) * (pred / (2 - power) - truth / (1 - power))
+    deviance = np.divide(truth, pred)
+    deviance *= -1 / (1 - power)
+    deviance += 1 / (2 - power)
+    deviance *= pred ** (2 - power)
+    of_truth = (np.maximum(truth, 0.0) if power < 0 else truth) ** (2 - power)
+    of_truth *= 1 / ((1 - power) * (2 - power))
+    return np.add(deviance, of_truth, out=deviance)

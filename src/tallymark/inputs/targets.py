@@ -49,8 +49,9 @@ def exact_offsets(values: Array) -> Array:
 
 
 def targets_of(truth: Array, pred: Array, weight: Array | None) -> Targets:
-    rest = rounding_rest(pred) - rounding_rest(truth) if is_wide(truth) or is_wide(pred) else None
-    return Targets(truth, pred, rest, weight)
+    if truth.dtype.kind == pred.dtype.kind == "f" or not (is_wide(truth) or is_wide(pred)):
+        return Targets(truth, pred, None, weight)
+    return Targets(truth, pred, rounding_rest(pred) - rounding_rest(truth), weight)
 
 
 def as_targets(y_true: Any, y_pred: Any, sample_weight: Any = None) -> Targets:

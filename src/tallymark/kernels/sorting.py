@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, kernel
+from tallymark.kernels.compiling import Array, Out, helper, kernel
 
 SHORT_RUN = 24
+MAGNITUDE = 2**63 - 1
+
+
+@helper
+def rank_of(value: Any) -> Any:
+    """An int64 that sorts as the float does. Adding 0.0 gives -0.0 the rank of 0.0."""
+    bits = np.float64(np.float64(value) + 0.0).view(np.int64)
+    return bits ^ ((bits >> 63) & MAGNITUDE)
+
+
+@helper
+def value_of(rank: Any) -> Any:
+    return np.int64(rank ^ ((rank >> 63) & MAGNITUDE)).view(np.float64)
 
 
 @kernel
 def split_by_class(truth: Array, values: Array, out: Out, front: int, back: int) -> int:
     """Write the values of class 0 upwards from `front` and those of class 1 downwards from `back`.
 
-    Returns where the front ends, or -1 if truth is not all 0 and 1.
+    Returns where the front ends, or -1 if truth is not all 0 and 1 or a value is not finite.
     """
     valid = True
     for row in range(len(truth)):
         positive = truth[row] == 1
-        valid &= positive | (truth[row] == 0)
+        valid &= (positive | (truth[row] == 0)) & (values[row] - values[row] == 0)
         out[np.uint64(back if positive else front)] = values[row]
         back -= int(positive)
         front += 1 - int(positive)
@@ -26,30 +41,27 @@ def split_by_class(truth: Array, values: Array, out: Out, front: int, back: int)
 
 
 @kernel
-def pack_keys(bits: Array, lowest: int, shift: int, row_bits: int, first_row: int, keys: Out) -> None:
-    """Put each row's number under the top bits of an integer that sorts as its float64 value does."""
-    for row in range(len(bits)):
-        rank = bits[row] if bits[row] >= 0 else -(bits[row] & 0x7FFFFFFFFFFFFFFF)
-        prefix = (np.uint64(rank) - np.uint64(np.int64(lowest))) >> np.uint64(shift)
+def pack_keys(values: Array, lowest: int, shift: int, row_bits: int, first_row: int, keys: Out) -> None:
+    """Put each row's number under the top bits of its value's rank."""
+    for row in range(len(values)):
+        prefix = (np.uint64(rank_of(values[row])) - np.uint64(np.int64(lowest))) >> np.uint64(shift)
         keys[row] = (prefix << np.uint64(row_bits)) | np.uint64(first_row + row)
 
 
 @kernel
-def unpack_keys(keys: Array, row_bits: int, values: Array, rows: Out, ordered: Out) -> None:
+def gather_by_key(keys: Array, row_bits: int, values: Array, out: Out) -> None:
     mask = (np.uint64(1) << np.uint64(row_bits)) - np.uint64(1)
     for at in range(len(keys)):
-        row = keys[at] & mask
-        rows[at] = row
-        ordered[at] = values[row]
+        out[at] = values[keys[at] & mask]
 
 
 @kernel
-def mend_runs(keys: Array, row_bits: int, rows: Out, ordered: Out, start: int) -> tuple[int, int]:
+def mend_runs(keys: Out, row_bits: int, ordered: Out, start: int) -> tuple[int, int]:
     """Order the runs of keys that share a prefix, from `start`. Returns the first that is too long to do here."""
     shift = np.uint64(row_bits)
     at = start + 1
     while at < len(keys):
-        if ordered[at] >= ordered[at - 1]:
+        if ordered[np.uint64(at)] >= ordered[np.uint64(at - 1)]:
             at += 1
             continue
         first, stop, prefix = at - 1, at + 1, keys[at] >> shift
@@ -60,10 +72,10 @@ def mend_runs(keys: Array, row_bits: int, rows: Out, ordered: Out, start: int) -
         if stop - first > SHORT_RUN:
             return first, stop
         for unplaced in range(at, stop):
-            value, row, place = ordered[unplaced], rows[unplaced], unplaced
+            value, key, place = ordered[unplaced], keys[unplaced], unplaced
             while place > first and ordered[place - 1] > value:
-                ordered[place], rows[place] = ordered[place - 1], rows[place - 1]
+                ordered[place], keys[place] = ordered[place - 1], keys[place - 1]
                 place -= 1
-            ordered[place], rows[place] = value, row
+            ordered[place], keys[place] = value, key
         at = stop
     return 0, 0

@@ -88,13 +88,12 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
     return options.plain(formulas.divide(formulas.mcc(_scaled(counts)), 0.0))
 
 
-def _scale_of(counts: Counts) -> float:
-    """A power of two that brings the total near 1, so that products neither overflow nor round differently."""
-    return math.ldexp(1.0, -math.frexp(sum(values.item(0) for values in counts))[1])
-
-
 def _scaled(counts: Counts) -> Counts:
-    return Counts(*np.multiply(counts, _scale_of(counts)))
+    """As floats with a total near 1, so that products cannot overflow. A power of two changes no digit."""
+    table = np.array(counts, np.float64)
+    if counts.tp.dtype.kind == "f":
+        table *= math.ldexp(1.0, -math.frexp(sum(values.item(0) for values in counts))[1])
+    return Counts(table[0], table[1], table[2], table[3])
 
 
 def cohen_kappa_score(

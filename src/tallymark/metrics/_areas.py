@@ -16,7 +16,7 @@ from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks, map_threads
 from tallymark.metrics import _options as options
-from tallymark.metrics._scored import Scored, read_scored
+from tallymark.metrics._scored import Scored, plain_tally, read_scored
 from tallymark.tallies.ordering import WORTH_THREADS, Grouping
 from tallymark.tallies.score_rows import tally_scores
 from tallymark.tallies.scores import ScoreTally
@@ -59,12 +59,15 @@ def roc_auc_score(
     >>> roc_auc_score([0, 1, 0, 1], [0.1, 0.3, 0.5, 0.9])
     0.75
     """
-    options.choice("average", average, AVERAGES)
-    options.choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    if average != "macro" or multi_class != "raise":
+        options.choice("average", average, AVERAGES)
+        options.choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     area: Area = ranking.ROC_AUC.over
     if is_partial := max_fpr is not None and max_fpr != 1:
         options.number("max_fpr", max_fpr, 0, 1, above=True)
         area = partial(ranking.partial_auc, max_fpr=float(max_fpr))  # type: ignore[arg-type]
+    if tally := plain_tally(y_true, y_score, sample_weight):
+        return defined(area(tally), "ROC AUC")
     scored = read_scored(y_true, y_score, sample_weight)
     if tally := scored.zero_one_tally():
         return defined(area(tally), "ROC AUC")
@@ -176,6 +179,13 @@ def _zero_without_positives(values: Array, where: str) -> None:
     values[np.isnan(values)] = 0.0
 
 
+def _or_zero(value: float) -> float:
+    if value == value:
+        return value
+    _zero_without_positives(np.empty(0), "y_true")
+    return 0.0
+
+
 def average_precision_score(
     y_true: Any, y_score: Any, *, average: str | None = "macro", pos_label: Any = 1, sample_weight: Any = None
 ) -> Any:
@@ -186,16 +196,15 @@ def average_precision_score(
     >>> average_precision_score([0, 1, 0, 1], [0.2, 0.1, 0.3, 0.9])
     0.75
     """
-    options.choice("average", average, AVERAGES)
-    scored = read_scored(y_true, y_score, sample_weight)
+    if average != "macro":
+        options.choice("average", average, AVERAGES)
     area = ranking.AVERAGE_PRECISION.over
+    if pos_label == 1 and (tally := plain_tally(y_true, y_score, sample_weight)):
+        return _or_zero(area(tally))
+    scored = read_scored(y_true, y_score, sample_weight)
     multilabel = scored.truth.values.ndim == 2
-    tally = scored.zero_one_tally() if pos_label == 1 else None
-    if tally or not (multilabel or len(scored.classes()) > 2):
-        if not math.isnan(value := area(tally or scored.tally(pos_label))):
-            return value
-        _zero_without_positives(np.empty(0), "y_true")
-        return 0.0
+    if (pos_label == 1 and scored.zero_one_tally()) or not (multilabel or len(scored.classes()) > 2):
+        return _or_zero(area(scored.tally(pos_label)))
     if pos_label != 1:
         raise ValueError(f"pos_label={pos_label!r} is for two classes. Leave it out with several classes or labels.")
     truth = scored.indicators() if multilabel else scored.codes(scored.column_classes(None))

@@ -22,7 +22,7 @@ MULTIOUTPUT = ("raw_values", "uniform_average")
 
 def mean_loss(loss: Callable[..., None], targets: Targets, parameter: float = 0.0) -> Array:
     totals = checked(sum_losses(loss, *targets, None, parameter), targets)
-    return totals[1] / total_weight(targets.weight, len(targets.truth))
+    return totals[1] / float(total_weight(targets.weight, len(targets.truth)))
 
 
 def combine(values: Array, multioutput: Any) -> Any:

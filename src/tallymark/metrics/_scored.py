@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tallymark.inputs.complaints import listed
-from tallymark.inputs.labels import as_indicators, as_labels, class_codes, is_label, label_list, positions
-from tallymark.inputs.numbers import as_numbers, as_sortable, as_weights, precision_of, same_length, warn_if_misaligned
+from tallymark.inputs.labels import PLAIN, as_indicators, as_labels, class_codes, is_label, label_list, positions
+from tallymark.inputs.numbers import FLOATS, as_numbers, as_sortable, as_weights, precision_of, same_length, warn_if_misaligned
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
 from tallymark.tallies.labels import classes_of
@@ -20,7 +20,7 @@ class Scored:
     """Every score metric takes one of these in place of `y_true`, which is how several metrics share a tally."""
 
     _classes: Array | None = None
-    _tallies: dict[Any, ScoreTally]
+    _tallies: dict[Any, Any]
 
     def __init__(self, y_true: Any, y_score: Any, sample_weight: Any, name: str, keep_scale: bool) -> None:
         self.name, self._y_score = name, y_score
@@ -59,9 +59,7 @@ class Scored:
             truth = self.truth
             if truth.names is not None or truth.values.ndim != 1 or self.scores.ndim != 1:
                 return None
-            if (tally := tally_if_zero_one(truth.values, self.scores, self.weight)) is None:
-                return None
-            self._tallies[1] = tally
+            self._tallies[1] = tally_if_zero_one(truth.values, self.scores, self.weight)
         return self._tallies[1]
 
     def positive(self, pos_label: Any) -> Any:
@@ -139,3 +137,12 @@ def read_scored(
     y_true: Any, y_score: Any, sample_weight: Any, name: str = "y_score", keep_scale: bool = False
 ) -> Scored:
     return y_true if isinstance(y_true, Scored) else Scored(y_true, y_score, sample_weight, name, keep_scale)
+
+
+def plain_tally(y_true: Any, y_score: Any, sample_weight: Any) -> ScoreTally | None:
+    """The tally of 0/1 truth in arrays that need no reading. On small inputs, reading is a tenth of the call."""
+    if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray or sample_weight is not None:
+        return None
+    if y_true.dtype in PLAIN and y_score.dtype in FLOATS and y_true.shape == y_score.shape == (y_true.size or -1,):
+        return tally_if_zero_one(y_true, y_score)
+    return None

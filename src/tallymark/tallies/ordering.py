@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.grouping import count_codes, scatter_by_code
-from tallymark.kernels.sorting import mend_runs, pack_keys, unpack_keys
+from tallymark.kernels.sorting import gather_by_key, mend_runs, pack_keys, rank_of
 from tallymark.kernels.threads import BLOCK, map_threads, thread_count
 
 WORTH_THREADS = 1 << 16
-WORTH_PACKING = 1 << 13
+WORTH_PACKING = 1 << 9
 IMBALANCE = 1.35  # Partitioning costs a quarter of a sort, so milder imbalance is left alone.
 
 
-def sort_in_place(*arrays: Array) -> None:
-    """Sort each array. Those that would keep one thread busy alone are partitioned first."""
-    total = sum(map(len, arrays))
-    if total < WORTH_THREADS:
+def sort_in_place(arrays: Sequence[Array]) -> None:
+    """Sort one array or two. One that would keep a thread busy alone is partitioned first."""
+    if len(arrays[0]) + len(arrays[-1]) < WORTH_THREADS:
         for array in arrays:
             array.sort()
         return
+    total = sum(map(len, arrays))
     threads = thread_count()
     share = max(total // threads, WORTH_THREADS // 2)
 
@@ -38,47 +41,58 @@ def sort_in_place(*arrays: Array) -> None:
     map_threads(np.ndarray.sort, sorted(pieces, key=len, reverse=True))
 
 
-def sort_with_rows(values: Array, name: str = "y_score") -> tuple[Array, Array]:
+def in_blocks(work: Callable[[slice], Any], size: int) -> list[Any]:
+    return map_threads(work, [slice(start, start + BLOCK) for start in range(0, size, BLOCK)])
+
+
+class Packing:
+    """Carries row numbers through a sort of values: each key is the top bits of a value's rank, then its row."""
+
+    def __init__(self, values: Array, name: str = "y_score") -> None:
+        self.values = np.ascontiguousarray(values)
+        self.lowest, highest = (int(rank_of(end)) for end in extent(self.values, name))
+        self.row_bits = (len(values) - 1).bit_length()
+        self.shift = max(0, (highest - self.lowest).bit_length() + self.row_bits - 64)
+
+    def keys(self, block: slice, out: Array | None = None) -> Array:
+        values = self.values[block]
+        out = np.empty(len(values), np.uint64) if out is None else out[block]
+        pack_keys(values, self.lowest, self.shift, self.row_bits, block.start, out)
+        return out
+
+    def gather(self, keys: Array, values: Array) -> Array:
+        """The values of the keys' rows."""
+        values, out = np.ascontiguousarray(values), np.empty(len(keys), values.dtype)
+        in_blocks(lambda block: gather_by_key(keys[block], self.row_bits, values, out[block]), len(keys))
+        return out
+
+    def ordered(self, keys: Array) -> Array:
+        """The values of sorted keys. Where cut-off bits left them out of order, this also mends `keys`."""
+        ordered, stop = self.gather(keys, self.values), 0
+        while self.shift and (run := mend_runs(keys, self.row_bits, ordered, stop))[1]:
+            first, stop = run
+            ordered[first:stop], within = sort_with_rows(ordered[first:stop])  # A narrower range leaves more bits.
+            keys[first:stop] = keys[first:stop][within]
+        return ordered
+
+
+def sort_with_rows(values: Array) -> tuple[Array, Array]:
     """The sorted values and the row that each came from. Equal values keep their order."""
-    size = len(values)
-    if size == 0:
-        return values, np.empty(0, np.int64)
-    low, high = (_rank(end) for end in extent(values, name))
-    if size < WORTH_PACKING:
+    if len(values) < WORTH_PACKING:
         rows = values.argsort(kind="stable")
         return values[rows], rows
-    values = np.ascontiguousarray(values)
-    row_bits = (size - 1).bit_length()
-    shift = max(0, (high - low).bit_length() + row_bits - 64)
-    keys, rows, ordered = np.empty(size, np.uint64), np.empty(size, np.int64), np.empty_like(values)
-    blocks = [slice(start, start + BLOCK) for start in range(0, size, BLOCK)]
-
-    def pack(block: slice) -> None:
-        bits = values[block].astype(np.float64, copy=False).view(np.int64)
-        pack_keys(bits, low, shift, row_bits, block.start, keys[block])
-
-    map_threads(pack, blocks)
-    sort_in_place(keys)
-    map_threads(lambda block: unpack_keys(keys[block], row_bits, values, rows[block], ordered[block]), blocks)
-    stop = 0
-    while shift and (run := mend_runs(keys, row_bits, rows, ordered, stop))[1]:
-        first, stop = run
-        ordered[first:stop], within = sort_with_rows(ordered[first:stop])  # A narrower range leaves more key bits.
-        rows[first:stop] = rows[first:stop][within]
-    return ordered, rows
-
-
-def _rank(value: float) -> int:
-    """An integer that sorts as the float does."""
-    magnitude = int(np.float64(abs(value)).view(np.int64))
-    return magnitude if value >= 0 else -magnitude
+    packing, keys = Packing(values), np.empty(len(values), np.uint64)
+    in_blocks(lambda block: packing.keys(block, keys), len(keys))
+    sort_in_place([keys])
+    ordered = packing.ordered(keys)
+    keys &= (1 << packing.row_bits) - 1
+    return ordered, keys.view(np.int64)
 
 
 def gather(values: Array, rows: Array) -> Array:
     """`values[rows]`, on several threads."""
     values, out = np.ascontiguousarray(values), np.empty(len(rows), values.dtype)
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(rows), BLOCK)]
-    map_threads(lambda block: values.take(rows[block], out=out[block], mode="clip"), blocks)
+    in_blocks(lambda block: values.take(rows[block], out=out[block], mode="clip"), len(rows))
     return out
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,14 @@ from tallymark.kernels.counting import count_zero_one
 from tallymark.kernels.sorting import split_by_class
 from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
 from tallymark.tallies.cells import count_grid
-from tallymark.tallies.ordering import gather, sort_in_place, sort_with_rows
+from tallymark.tallies.ordering import WORTH_THREADS, Packing, in_blocks, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
 WORTH_COUNTING = 1 << 16
 TIE_SAMPLE = 2048
 FEW_DISTINCT = 1 << 14
+ALL = slice(0, None)
 
 
 def tally_scores(truth: Array, scores: Array, weight: Array | None = None, amount: Array | None = None) -> ScoreTally:
@@ -42,26 +44,30 @@ def tally_if_zero_one(
         amount = None if amount is None else amount[counted]
     if len(scores) >= WORTH_COUNTING and amount is None and (tally := _count_ties(truth, scores, weight)):
         return tally
-    if (classes := _split(truth, scores)) is None:
+    if weight is not None or amount is not None:
+        return _tally_with_measures(truth, scores, weight, amount)
+    if (classes := _split(truth, scores.__getitem__, scores.dtype)) is None:
+        require_finite(scores, "y_score")
         return None
-    if weight is None and amount is None:
-        sort_in_place(*classes)
-        return _checked(ScoreTally(Sorted(classes[0]), Sorted(classes[1])), scores)
-    require_finite(scores, "y_score")
-    if amount is not None and weight is not None:
-        amount = amount * weight
-    weights: Any = (None, None) if weight is None else _split(truth, weight)
-    amounts: Any = (None, None) if amount is None else _split(truth, amount)
+    sort_in_place(classes)
+    return ScoreTally(Sorted(classes[0]), Sorted(classes[1]))
 
-    def sort_class(side: int) -> Sorted:
-        ordered, rows = sort_with_rows(classes[side])
-        carried = [None if values is None else gather(values, rows) for values in (weights[side], amounts[side])]
-        return Sorted(ordered, weight=carried[0], amount=carried[1])
 
-    sizes = sorted(map(len, classes))
-    if sizes[0] >= max(WORTH_COUNTING, sizes[1] // 2):
-        return ScoreTally(*map_threads(sort_class, (0, 1)))  # type: ignore[arg-type]
-    return ScoreTally(sort_class(0), sort_class(1))
+def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amount: Array | None) -> ScoreTally | None:
+    packing = Packing(scores)
+    if (classes := _split(truth, packing.keys, np.uint64)) is None:
+        return None
+    sort_in_place(classes)
+
+    def carry(keys: Array) -> Sorted:
+        ordered = packing.ordered(keys)
+        weights, amounts = (None if values is None else packing.gather(keys, values) for values in (weight, amount))
+        if weights is not None and amounts is not None:
+            amounts *= weights
+        return Sorted(ordered, weight=weights, amount=amounts)
+
+    positives, negatives = map_threads(carry, classes) if len(scores) >= WORTH_THREADS else map(carry, classes)
+    return ScoreTally(positives, negatives)
 
 
 def count_ones(truth: Array) -> list[int] | None:
@@ -70,32 +76,25 @@ def count_ones(truth: Array) -> list[int] | None:
     return [block[1] for block in blocks] if all(block[0] for block in blocks) else None
 
 
-def _split(truth: Array, values: Array) -> tuple[Array, Array] | None:
-    """The values of the positives and of the negatives, as two halves of one new array."""
-    rows = len(values)
-    out = np.empty(rows, values.dtype)
+def _split(truth: Array, values_of: Callable[[slice], Array], dtype: Any) -> tuple[Array, Array] | None:
+    """The values of the positives and of the negatives, as two halves of one new array. None if either is unfit."""
+    rows = len(truth)
+    out = np.empty(rows, dtype)
     if rows <= BLOCK:
-        negatives = split_by_class(np.ascontiguousarray(truth), np.ascontiguousarray(values), out, 0, rows - 1)
+        negatives = split_by_class(np.ascontiguousarray(truth), np.ascontiguousarray(values_of(ALL)), out, 0, rows - 1)
         return None if negatives < 0 else (out[negatives:], out[:negatives])
     if (ones := count_ones(truth)) is None:
         return None
-
-    def split_block(index: int) -> None:
-        block, before = slice(index * BLOCK, (index + 1) * BLOCK), ones_before[index]
-        front, back = block.start - before, rows - 1 - before
-        split_by_class(np.ascontiguousarray(truth[block]), np.ascontiguousarray(values[block]), out, front, back)
-
     ones_before = [0, *np.cumsum(ones).tolist()]
-    map_threads(split_block, range(len(ones)))
+
+    def split_block(block: slice) -> int:
+        before = ones_before[block.start // BLOCK]
+        front, back = block.start - before, rows - 1 - before
+        return split_by_class(np.ascontiguousarray(truth[block]), np.ascontiguousarray(values_of(block)), out, front, back)
+
+    if min(in_blocks(split_block, rows)) < 0:
+        return None
     return out[rows - ones_before[-1] :], out[: rows - ones_before[-1]]
-
-
-def _checked(tally: ScoreTally, scores: Array) -> ScoreTally:
-    """Sorting has moved anything that is not finite to an end."""
-    for values in (tally.positives.values, tally.negatives.values):
-        if len(values) and not (math.isfinite(values[0]) and math.isfinite(values[-1])):
-            require_finite(scores, "y_score")
-    return tally
 
 
 def _count_ties(truth: Array, scores: Array, weight: Array | None) -> ScoreTally | None:

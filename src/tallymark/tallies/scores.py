@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.ranking import merge_steps
+from tallymark.kernels.ranking import StepSum, merge_steps
 from tallymark.kernels.threads import map_threads
 from tallymark.tallies.sorted_values import MEASURES, Sorted
 
@@ -20,7 +20,7 @@ NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
 
 
 class Span:
-    """A range of scores with at most SPAN distinct values per class, and the totals of the scores above it."""
+    """A range of scores small enough for the cache, and the totals of the scores above it."""
 
     __slots__ = ("_steps", "above", "negatives", "positives")
 
@@ -32,21 +32,25 @@ class Span:
         """Distinct scores from the top, and each class's total at or above them. Entry 0 is what lies above."""
         positives, negatives = self.positives, self.negatives
         if measure != "amount" and positives.weight is None and negatives.weight is None:
-            measure = "weight"
-        if measure not in self._steps:
-            table = np.empty((3, min(len(positives.values), SPAN) + min(len(negatives.values), SPAN) + 1))
-            tp, fp = self.above[measure]
-            size = merge_steps(
-                positives.values,
-                positives.measure(measure),
-                negatives.values,
-                negatives.measure(measure),
-                tp,
-                fp,
-                table,
-            )
-            self._steps[measure] = table[0, :size], table[1, :size], table[2, :size]
-        return self._steps[measure]
+            measure = "rows"
+        if measure in self._steps:
+            return self._steps[measure]
+        of_positives, of_negatives = positives.measure(measure), negatives.measure(measure)
+        table = np.empty((3, len(positives.values) + len(negatives.values) + 1))
+        tp, fp = self.above[measure]
+        size = merge_steps(positives.values, of_positives, negatives.values, of_negatives, tp, fp, table)
+        steps = self._steps[measure] = table[0, :size], table[1, :size], table[2, :size]
+        return steps
+
+    def sum(self, step_sum: StepSum) -> tuple[float, float, float]:
+        """The sum over this span's steps, and the weight of each class down to its end."""
+        if self._steps:
+            _, tp, fp = self.steps()
+            return step_sum.of_steps(tp, fp), tp.item(-1), fp.item(-1)
+        positives, negatives = self.positives, self.negatives
+        return step_sum.walking(
+            positives.values, positives.measure("weight"), negatives.values, negatives.measure("weight"), *self.above["weight"]
+        )
 
 
 class Scannable(Protocol):
@@ -97,7 +101,13 @@ class ScoreTally(NamedTuple):
         ranges = self.split_at(np.union1d(positives.values[SPAN::SPAN], negatives.values[SPAN::SPAN]))
         ranges = [scores for scores in ranges if scores.size]
         aboves = running_totals(above, [scores.totals() for scores in ranges])
-        return map_threads(lambda at: visit(Span(*ranges[at][:2], aboves[at])), range(len(ranges)))
+
+        def visit_range(at: int) -> Any:
+            # Only a long run of one tied score can make a range large.
+            positives, negatives = (side.folded() if side.size > 2 * SPAN else side for side in ranges[at][:2])  # type: ignore[attr-defined]
+            return visit(Span(positives, negatives, aboves[at]))
+
+        return map_threads(visit_range, range(len(ranges)))
 
 
 def running_totals(start: Totals, totals: Sequence[Totals]) -> list[Totals]:

@@ -29,7 +29,7 @@ class Sorted(NamedTuple):
     def of(cls, values: Array, weight: Array | None = None) -> Sorted:
         """Without weights this sorts `values` in place."""
         if weight is None:
-            sort_in_place(values)
+            sort_in_place([values])
             return cls(values)
         ordered, rows = sort_with_rows(values)
         return cls(ordered, None, gather(weight, rows))
@@ -55,11 +55,10 @@ class Sorted(NamedTuple):
 
     def measure(self, name: str) -> Array | None:
         """One of `MEASURES` for each entry, or None if it is 1 throughout."""
-        stored = getattr(self, name)
-        if stored is not None or name == "rows":
-            return stored
-        if self.weight is None:
+        if name == "rows" or (self.weight is None and name != "amount"):
             return self.rows
+        if (stored := getattr(self, name)) is not None or self.weight is None:
+            return self.rows if stored is None else stored
         return self.weight * self.weight if name == "squares" else self.weight
 
     def filled(self, name: str) -> Array:

@@ -1,0 +1,26 @@
+"""Each of scikit-learn's 52 supervised functions."""
+
+import statistics
+
+import sklearn.metrics
+
+from benchmarks import inputs
+from benchmarks.harness import against, race, race_header, wanted
+
+
+def target_for(function, rows):
+    costs_logarithms = any(word in function for word in ("log_error", "deviance", "tweedie"))
+    return 5 if rows <= 1000 else 2 if costs_logarithms else 3
+
+
+def run():
+    for rows in (1000, 1_000_000):
+        race_header()
+        timings = []
+        for function in sorted(name for name in inputs.FUNCTIONS if hasattr(sklearn.metrics, name)):
+            if wanted(name := f"{function}, {rows:,}"):
+                args, options = inputs.typical_call(function, rows)
+                timings.append(race(name, function, args, options, (target_for(function, rows), 2), budget=0.15))
+        if timings:
+            mean = statistics.geometric_mean(timing.sklearn / timing.ours for timing in timings)
+            print(f"\nGeometric mean of {len(timings)} at {rows:,} rows: {against(f'geometric mean at {rows:,}', mean, 20)}\n")
