@@ -17,7 +17,9 @@ DEFAULT = ["targets", "functions", "evaluation", "processes"]
 
 if __name__ == "__main__":
     listing = "\n".join(f"  {name:11}{meaning}" for name, meaning in SUITES.items())
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", epilog=f"suites:\n{listing}", formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", epilog=f"suites:\n{listing}", formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("suites", nargs="*", default=DEFAULT, help=f"default: {' '.join(DEFAULT)}")
     parser.add_argument("--only", default="", help="run only the rows whose name matches this regular expression")
     arguments = parser.parse_args()

@@ -51,7 +51,9 @@ def _extras():
                     continue
                 seconds = ours_timed(lambda given=given | extra: tallymark.evaluate(**given), 1)[0]
                 limit = round(1000 * max(3 * plain, plain + 0.25))
-                cells.append(against(f"{title}, {'slices' if extra else 'intervals'}", 1000 * seconds, limit, True, " ms"))
+                cells.append(
+                    against(f"{title}, {'slices' if extra else 'intervals'}", 1000 * seconds, limit, True, " ms")
+                )
             row(title, duration(plain), *cells)
 
 
@@ -63,7 +65,9 @@ def _bootstrap():
     if not wanted(name := "Bootstrap of AUC, 100,000 rows x 1,000"):
         return
     truth, score = inputs.scores(100_000)
-    ours, result = ours_timed(lambda: tallymark.evaluate(truth, score=score, metrics="roc_auc", interval="bootstrap")["roc_auc"])
+    ours, result = ours_timed(
+        lambda: tallymark.evaluate(truth, score=score, metrics="roc_auc", interval="bootstrap")["roc_auc"]
+    )
     series = pl.Series(truth.astype(bool)), pl.Series(score)
     theirs, (low, _, high) = timed(lambda: rapidstats.Bootstrap(iterations=1000, seed=0).roc_auc(*series))
     check_equal((result.low, result.high), (low, high), name, 5e-4)
@@ -82,7 +86,10 @@ def _plot():
     ours = ours_timed(lambda: _saved(tallymark.plot.roc(truth, score)))[0]
     theirs = timed(lambda: _saved(sklearn.metrics.RocCurveDisplay.from_predictions(truth, score).ax_))[0]
     _versus(name, ours, "scikit-learn", theirs, 10)
-    for kind, result in (("scores", tallymark.evaluate(truth, score=score)), ("regression", tallymark.evaluate(*inputs.values(ROWS)))):
+    for kind, result in (
+        ("scores", tallymark.evaluate(truth, score=score)),
+        ("regression", tallymark.evaluate(*inputs.values(ROWS))),
+    ):
         size = len(html.render(result.report).encode()) / 1000
         row(f"Report, 10M rows, {kind}", against(f"report size, {kind}", size, 500, True, " kB"), "-", "-")
 
@@ -103,7 +110,13 @@ def _streaming():
             {"task": "multiclass", "metrics": ["accuracy", "macro_f1"]},
             lambda: [peer.MulticlassAccuracy(10, average="micro"), peer.MulticlassF1Score(10)],
         ),
-        ("exact AUROC", inputs.scores(rows), "score", {"task": "binary", "metrics": ["roc_auc"]}, lambda: [peer.BinaryAUROC()]),
+        (
+            "exact AUROC",
+            inputs.scores(rows),
+            "score",
+            {"task": "binary", "metrics": ["roc_auc"]},
+            lambda: [peer.BinaryAUROC()],
+        ),
     ):
         if not wanted(name := f"4,000 batches of {BATCH}, {name}"):
             continue

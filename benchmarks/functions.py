@@ -23,4 +23,5 @@ def run():
                 timings.append(race(name, function, args, options, (target_for(function, rows), 2), budget=0.15))
         if timings:
             mean = statistics.geometric_mean(timing.sklearn / timing.ours for timing in timings)
-            print(f"\nGeometric mean of {len(timings)} at {rows:,} rows: {against(f'geometric mean at {rows:,}', mean, 20)}\n")
+            name = f"Geometric mean of {len(timings)} at {rows:,} rows"
+            print(f"\n{name}: {against(name, mean, 20)}\n")

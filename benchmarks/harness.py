@@ -70,7 +70,13 @@ def check_equal(ours, theirs, name, tolerance=1e-9):
 def duration(seconds):
     if not np.isfinite(seconds):
         return "-"
-    return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+    return (
+        f"{seconds * 1e6:.1f} µs"
+        if seconds < 1e-3
+        else f"{seconds * 1e3:.1f} ms"
+        if seconds < 1
+        else f"{seconds:.2f} s"
+    )
 
 
 def against(name, value, target, at_most=False, unit="x"):
@@ -118,7 +124,9 @@ def race(name, function, args, options=None, targets=(None, None), budget=0.3, t
             print(f"({peer} is left out of {name}: it gives {theirs}, where scikit-learn and we give {result}.)")
             del times[peer]
             continue
-        check_equal(result, theirs, f"{name} against {peer}", tolerance if peer == "scikit-learn" else max(tolerance, 1e-7))
+        check_equal(
+            result, theirs, f"{name} against {peer}", tolerance if peer == "scikit-learn" else max(tolerance, 1e-7)
+        )
     theirs = times.pop("scikit-learn", np.inf)
     peer = min(times, key=times.get, default="")
     timing = Timing(name, ours, theirs, peer, times.get(peer, np.inf))

@@ -46,7 +46,11 @@ POLARS_DS = {
 def peers_of(function, args, options):
     """Calls that give the same answer, by library. They cover one output, or two classes coded 0 and 1."""
     weight = options.get("sample_weight")
-    if len(args) != 2 or set(options) - {"sample_weight"} or not all(isinstance(arg, np.ndarray | pl.Series) for arg in args):
+    if (
+        len(args) != 2
+        or set(options) - {"sample_weight"}
+        or not all(isinstance(arg, np.ndarray | pl.Series) for arg in args)
+    ):
         return {}
     truth, pred = map(np.ascontiguousarray, args)
     is_binary = truth.dtype.kind in "iub" and truth.min() == 0 and truth.max() == 1

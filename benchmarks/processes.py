@@ -19,8 +19,8 @@ import sys
 import pandas as pd
 from sklearn import metrics
 frame = pd.read_csv(sys.argv[1])
-for metric in (metrics.accuracy_score, metrics.precision_score, metrics.recall_score, metrics.f1_score, metrics.confusion_matrix):
-    metric(frame.y_true, frame.y_pred)
+for name in ("accuracy_score", "precision_score", "recall_score", "f1_score", "confusion_matrix"):
+    getattr(metrics, name)(frame.y_true, frame.y_pred)
 metrics.average_precision_score(frame.y_true, frame.y_score)
 print(metrics.roc_auc_score(frame.y_true, frame.y_score))
 """
@@ -41,7 +41,9 @@ def _timed(words, runs, cold=False):
 def run():
     header("Work", "tallymark", "scikit-learn", "Ratio")
     if wanted(name := "Import and one small call, no compile cache"):
-        (ours, value), (theirs, their_value) = (_timed(["-c", ONE_CALL.format(package)], 5, True) for package in ("tallymark", "sklearn"))
+        (ours, value), (theirs, their_value) = (
+            _timed(["-c", ONE_CALL.format(package)], 5, True) for package in ("tallymark", "sklearn")
+        )
         check_equal(float(value), float(their_value), name)
         row(name, duration(ours), duration(theirs), against(name, theirs / ours, 4))
     with tempfile.TemporaryDirectory() as folder:

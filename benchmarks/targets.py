@@ -22,7 +22,13 @@ def run():
     race("Confusion matrix, 10 classes, 10M", "confusion_matrix", ten_classes, targets=(30, None))
     text = [inputs.words(codes) for codes in inputs.labels(M, 10)]
     race("Macro F1, 1M strings, object array", "f1_score", text, MACRO, (15, None))
-    race("Macro F1, 1M strings, pandas", "f1_score", [pd.Series(words, dtype="str") for words in text], MACRO, (100, None))
+    race(
+        "Macro F1, 1M strings, pandas",
+        "f1_score",
+        [pd.Series(words, dtype="str") for words in text],
+        MACRO,
+        (100, None),
+    )
     race("ROC AUC, 10M distinct", "roc_auc_score", inputs.scores(10 * M), targets=(30, 6))
     race("Average precision, 10M distinct", "average_precision_score", inputs.scores(10 * M), targets=(15, 6))
     truth, score = inputs.scores(5 * M)
@@ -83,8 +89,14 @@ def _growth():
             for rows in (M, 10 * M):
                 truth, score = inputs.scores(rows)
                 score, weight = shape(score), inputs.weights(rows) if kind else None
-                times.append(ours_timed(lambda t=truth, s=score, w=weight: metrics.roc_auc_score(t, s, sample_weight=w), 1)[0])
-            row(name + kind, *map(duration, times), against(f"growth, {name}{kind}", times[1] / times[0], 13, at_most=True))
+                times.append(
+                    ours_timed(lambda t=truth, s=score, w=weight: metrics.roc_auc_score(t, s, sample_weight=w), 1)[0]
+                )
+            row(
+                name + kind,
+                *map(duration, times),
+                against(f"growth, {name}{kind}", times[1] / times[0], 13, at_most=True),
+            )
 
 
 def _floors():
@@ -92,7 +104,12 @@ def _floors():
         return
     print()
     header("Headline, 10M rows", "tallymark", "Floor, in NumPy on one thread", "Ours / floor")
-    two, ten, (truth, score), targets = inputs.labels(10 * M), inputs.labels(10 * M, 10), inputs.scores(10 * M), inputs.values(10 * M)
+    two, ten, (truth, score), targets = (
+        inputs.labels(10 * M),
+        inputs.labels(10 * M, 10),
+        inputs.scores(10 * M),
+        inputs.values(10 * M),
+    )
     for name, call, what, floor in (
         ("F1", lambda: metrics.f1_score(*two), "one read", lambda: [column.max() for column in two]),
         ("Macro F1", lambda: metrics.f1_score(*ten, **MACRO), "one read", lambda: [column.max() for column in ten]),

@@ -52,7 +52,11 @@ def assert_same(ours, theirs, rtol=1e-12, atol=1e-14, where=""):
             np.testing.assert_allclose(ours, theirs, rtol, atol, err_msg=where)
     elif isinstance(theirs, float):
         both_nan = isinstance(ours, float) and math.isnan(ours) and math.isnan(theirs)
-        assert both_nan or (ours is not None and math.isclose(ours, theirs, rel_tol=rtol, abs_tol=atol)), (where, ours, theirs)
+        assert both_nan or (ours is not None and math.isclose(ours, theirs, rel_tol=rtol, abs_tol=atol)), (
+            where,
+            ours,
+            theirs,
+        )
     else:
         assert ours == theirs, (where, ours, theirs)
 

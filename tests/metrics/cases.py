@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy.sparse
-
 from support import noisy_labels
 
 RATES = ["precision_score", "recall_score", "f1_score", "fbeta_score", "jaccard_score"]
@@ -55,7 +54,9 @@ def label_call(name, random, rows):
         truth, pred, names = single_labels(random, rows, classes)
     some = random.permutation(names)[: max(2, len(names) - 1)]
     if name in (*RATES, "precision_recall_fscore_support"):
-        averages = ["macro", "micro", "weighted", None] + ["samples"] * 2 * multilabel + ["binary"] * 3 * (len(names) == 2)
+        averages = (
+            ["macro", "micro", "weighted", None] + ["samples"] * 2 * multilabel + ["binary"] * 3 * (len(names) == 2)
+        )
         options |= {"average": pick(random, *averages), "labels": pick(random, None, None, some)}
         options["zero_division"] = pick(random, "warn", 0, 1, 1 if name == "jaccard_score" else np.nan)
         if options["average"] == "binary":
@@ -66,10 +67,19 @@ def label_call(name, random, rows):
         "accuracy_score": {"normalize": pick(random, True, False)},
         "zero_one_loss": {"normalize": pick(random, True, False)},
         "balanced_accuracy_score": {"adjusted": pick(random, True, False)},
-        "confusion_matrix": {"labels": pick(random, None, some), "normalize": pick(random, None, None, "true", "pred", "all")},
-        "multilabel_confusion_matrix": {"labels": pick(random, None, some), "samplewise": bool(multilabel and random.random() < 0.5)},
+        "confusion_matrix": {
+            "labels": pick(random, None, some),
+            "normalize": pick(random, None, None, "true", "pred", "all"),
+        },
+        "multilabel_confusion_matrix": {
+            "labels": pick(random, None, some),
+            "samplewise": bool(multilabel and random.random() < 0.5),
+        },
         "cohen_kappa_score": {"labels": pick(random, None, some), "weights": pick(random, None, "linear", "quadratic")},
-        "class_likelihood_ratios": {"labels": pick(random, None, some), "replace_undefined_by": pick(random, np.nan, 1.0)},
+        "class_likelihood_ratios": {
+            "labels": pick(random, None, some),
+            "replace_undefined_by": pick(random, np.nan, 1.0),
+        },
         "classification_report": {"labels": pick(random, None, some), "digits": pick(random, 2, 5)},
     }.get(name, {})
     if name == "classification_report":  # Text would show the last digit of a weighted support.
@@ -91,7 +101,11 @@ def scores_like(random, shape):
 
 
 def every_class(random, rows, classes):
-    truth = random.integers(0, classes, rows) if classes > 2 else (random.random(rows) < pick(random, 0.5, 0.05, 0.9)).astype(int)
+    truth = (
+        random.integers(0, classes, rows)
+        if classes > 2
+        else (random.random(rows) < pick(random, 0.5, 0.05, 0.9)).astype(int)
+    )
     truth[:classes] = np.arange(classes)
     names = class_names(random, classes)
     return names[truth], names
@@ -118,7 +132,9 @@ def area_call(name, random, rows):
     is_auc = name == "roc_auc_score"
     if kind == "binary":
         truth, names = every_class(random, rows, 2)
-        options |= {"max_fpr": pick(random, None, None, 0.1, 0.77)} if is_auc else {"pos_label": pick(random, *names.tolist())}
+        options |= (
+            {"max_fpr": pick(random, None, None, 0.1, 0.77)} if is_auc else {"pos_label": pick(random, *names.tolist())}
+        )
         return (truth, scores_like(random, rows)), options
     options["average"] = pick(random, "macro", "weighted", "micro", None, "samples" if rows < 200 else "macro")
     if kind == "labels":
@@ -159,10 +175,18 @@ def regression_call(name, random, rows):
     shape = (rows,) if outputs == 1 else (rows, outputs)
     truth = random.gamma(2, 5, shape) + 1
     pred = truth * random.lognormal(0, 0.3, shape)
-    layout = pick(random, np.asarray, np.asfortranarray, lambda table: table.repeat(2, axis=0)[::2], lambda table: np.ceil(table).astype("i4"))
+    layout = pick(
+        random,
+        np.asarray,
+        np.asfortranarray,
+        lambda table: table.repeat(2, axis=0)[::2],
+        lambda table: np.ceil(table).astype("i4"),
+    )
     options = {} if name == "max_error" else {"sample_weight": weights(random, rows)}
     if not single:
-        more = ["variance_weighted"] * (name in ("r2_score", "explained_variance_score")) + [random.random(outputs)] * (outputs > 1)
+        more = ["variance_weighted"] * (name in ("r2_score", "explained_variance_score")) + [random.random(outputs)] * (
+            outputs > 1
+        )
         options["multioutput"] = pick(random, "uniform_average", "raw_values", *more)
     options |= {"alpha": pick(random, 0.1, 0.5, 0.75)} if "pinball" in name else {}
     options |= {"power": pick(random, -1.5, 0, 1, 1.5, 2, 3)} if "tweedie" in name else {}
@@ -193,7 +217,10 @@ def sweep_call(name, random, rows):
         ("mean_absolute_error", {}),
     )
     truth = np.concatenate([[0, 1], random.integers(0, 2, rows - 2)])
-    return (truth, random.normal(size=rows).round(0), metric), {"sample_weight": weights(random, rows), "metric_params": params}
+    return (truth, random.normal(size=rows).round(0), metric), {
+        "sample_weight": weights(random, rows),
+        "metric_params": params,
+    }
 
 
 FAMILIES = {

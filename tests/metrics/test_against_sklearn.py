@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 import pytest
 import sklearn.metrics
-
 from metrics.cases import CALLS
 from support import assert_same, outcome
+
 from tallymark import metrics
 from tallymark.inputs.containers import SHORT_TEXT
 from tallymark.kernels import compiling, counting, sums, threads
@@ -19,7 +19,9 @@ LIMITS = sorted(
     | {ordering.WORTH_THREADS, score_rows.WORTH_COUNTING, threads.BLOCK, 2 * threads.BLOCK}
 )
 # One of each route through the engine.
-ROUTES = "f1_score confusion_matrix roc_auc_score roc_curve average_precision_score log_loss r2_score median_absolute_error"
+ROUTES = (
+    "f1_score confusion_matrix roc_auc_score roc_curve average_precision_score log_loss r2_score median_absolute_error"
+)
 
 
 def call(module, name, args, options):
@@ -29,7 +31,9 @@ def call(module, name, args, options):
 
 def compare(name, rows, seed, rtol=1e-12):
     args, options = CALLS[name](name, np.random.default_rng([zlib.crc32(name.encode()), rows, seed]), rows)
-    (ours, our_warnings), (theirs, their_warnings) = (call(module, name, args, options) for module in (metrics, sklearn.metrics))
+    (ours, our_warnings), (theirs, their_warnings) = (
+        call(module, name, args, options) for module in (metrics, sklearn.metrics)
+    )
     where = f"{name}, {rows} rows, seed {seed}, {options}"
     if isinstance(theirs, Exception):
         kind = next(kind for kind in (ValueError, TypeError, NotImplementedError) if isinstance(theirs, kind))

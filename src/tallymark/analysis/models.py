@@ -38,7 +38,7 @@ class Model:
         self.scores = study.tally(name, "scores")
         self.is_lower = self.scores is not None and study.options.is_lower(name)
         scored = self.scores or study.tally(name, "confidence")
-        ends = ranking.ENDS.over(scored) if scored else (study.tally(name, "extent") or (math.nan, math.nan))[:2]
+        ends = scored.ends() if scored else (study.tally(name, "extent") or (math.nan, math.nan))[:2]
         if self.scores is None and (extent := study.tally(name, "extent")):
             ends = min(ends[0], extent.low), max(ends[1], extent.high)
         self.ends: tuple[float, float] = ends
@@ -174,7 +174,7 @@ class Model:
             ScoreGauge(
                 self._tallies(groups, "class", at),
                 names,
-                (),
+                with_variance,
                 0.0,
                 partial(readers.class_against_rest, classes, self.name, at),
             )

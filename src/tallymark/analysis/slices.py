@@ -9,6 +9,7 @@ from typing import Any
 from tallymark.analysis.classes import positive_mass
 from tallymark.analysis.measuring import Measuring
 from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.selection import is_asked_for
 from tallymark.analysis.study import Study
 from tallymark.formulas.catalogue import Metric
 from tallymark.records import Slice
@@ -47,6 +48,8 @@ def measure_groups(
 
 
 def slice_results(study: Study, models: list[Model], metrics: list[Metric], classes: int) -> list[Slice]:
+    # Noise inflates a calibration error, the more the smaller the slice, so slices have one only on request.
+    metrics = [metric for metric in metrics if metric.name != "ece" or is_asked_for(study, metric)]
     groups = [
         group
         for column in study.shape.having("by")

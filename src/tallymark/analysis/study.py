@@ -16,10 +16,10 @@ from tallymark.analysis.tallying import slices_of, tally_dropped, tally_rows
 from tallymark.inference.row_variance import Request, variances
 from tallymark.inputs.rows import CLUSTER, TRUTH, Rows
 from tallymark.records import Label
-from tallymark.tallies.ledger import EVERYTHING, SIZE, Group, Ledger, Size, ledger_size, merge_ledgers
+from tallymark.tallies.ledger import EVERYTHING, SIZE, Group, Ledger, Size, bytes_in, merge_ledgers
 
 Requests = dict[Group, dict[Any, Request]]
-UNMERGED_ALLOWANCE = 1 << 21  # numbers
+UNMERGED_BYTES, UNMERGED_LEDGERS = 100_000_000, 64
 
 
 class RowSource(Protocol):
@@ -117,9 +117,9 @@ def nothing_left(losses: Losses) -> ValueError:
 
 
 def with_ledger(ledgers: list[Ledger], ledger: Ledger) -> list[Ledger]:
-    """Add to a list whose first ledger is merged. Merging only when the rest has outgrown it keeps the work linear."""
-    ledgers = [*ledgers, ledger]
-    sizes = [ledger_size(part) for part in ledgers]
-    if sum(sizes[1:]) > 4 * sizes[0] or (len(ledgers) > 64 and sizes[0] < UNMERGED_ALLOWANCE):
+    """Add to a list whose first ledger is merged. Merging only once the rest outgrows it keeps the work linear."""
+    ledgers = [*ledgers, merge_ledgers([ledger])]
+    merged, *rest = map(bytes_in, ledgers)
+    if sum(rest) > max(4 * merged, UNMERGED_BYTES) or (len(rest) >= UNMERGED_LEDGERS and sum(rest) > merged):
         return [merge_ledgers(ledgers)]
     return ledgers

@@ -17,19 +17,17 @@ from tallymark.inputs.labels import class_codes, signed
 from tallymark.inputs.numbers import extent
 from tallymark.inputs.rows import AMOUNT, TRUTH, Rows, models_of
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.threads import map_blocks, map_threads
+from tallymark.kernels.threads import map_blocks, map_if_large
 from tallymark.tallies.cells import ALWAYS_DENSE
 from tallymark.tallies.errors import ErrorTally, Moments
 from tallymark.tallies.indicators import tally_indicators
 from tallymark.tallies.labels import tally_labels
 from tallymark.tallies.ledger import DROPPED, EVERYTHING, SIZE, Extent, Group, Ledger, Sample, Size, Tallies
 from tallymark.tallies.losses import all_absolute_errors
-from tallymark.tallies.ordering import WORTH_THREADS, Grouping
+from tallymark.tallies.ordering import Grouping
 from tallymark.tallies.score_rows import tally_scores
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
-
-WORTH_A_THREAD = WORTH_THREADS // 16  # rows in a slice; below this Python's lock is the limit
 
 
 def tally_rows(rows: Rows, plan: Plan, options: Options, in_memory: bool) -> Ledger:
@@ -40,11 +38,9 @@ def tally_rows(rows: Rows, plan: Plan, options: Options, in_memory: bool) -> Led
             rows, options.wants("median_ae") or (in_memory and options.wants("mae", "wape", "mape"))
         )
     slices = slices_of(rows)
-    in_parallel = plan.task == "regression" or any(role == "score" for role, _ in rows.columns)
-    run: Any = map_threads if in_parallel and len(rows) >= WORTH_A_THREAD * len(slices) else map
-    return ledger | dict(
-        zip(slices, run(lambda part: _tally_group(part, plan, options), list(slices.values())), strict=True)
-    )
+    work = 4 * len(rows) if plan.task == "regression" or plan.positive is not None else 0  # Sorting holds no lock.
+    tallies = map_if_large(lambda part: _tally_group(part, plan, options), list(slices.values()), work)
+    return ledger | dict(zip(slices, tallies, strict=True))
 
 
 def tally_dropped(rows: Rows, plan: Plan) -> Ledger:
@@ -184,6 +180,6 @@ def _tally_table(rows: Rows, model: str, classes: Any, options: Options) -> dict
         def tally_column(column: int) -> ScoreTally:
             return tally_scores(*readers.class_against_rest(classes, model, column, rows), rows.weight)
 
-        run: Any = map_threads if len(rows) >= WORTH_A_THREAD else map
-        tallies |= {("class", column): tally for column, tally in enumerate(run(tally_column, range(table.shape[1])))}
+        columns = map_if_large(tally_column, range(table.shape[1]), table.size)
+        tallies |= {("class", column): tally for column, tally in enumerate(columns)}
     return tallies

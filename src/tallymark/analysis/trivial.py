@@ -12,7 +12,6 @@ from tallymark.analysis.study import Study
 from tallymark.formulas import labels as formulas
 from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.probabilities import trivial_brier, trivial_log_loss
-from tallymark.formulas.ranking import ENDS
 from tallymark.inputs.rows import TRUTH
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
@@ -100,7 +99,7 @@ def _of_mean(study: Study, output: int) -> dict[str, float]:
         absolute, relative = np.sum(truth.scan(partial(_distances, mean, not errors.zero_truths)), axis=0).tolist()
         values["mae"], values["mape"] = absolute / study.size.weight, relative / study.size.weight
         values["wape"] = formulas.divide((absolute, float(Terms(*errors.moments.sums).size)))
-        values["max_error"] = max(abs(end - mean) for end in ENDS.over(truth))
+        values["max_error"] = max(abs(end - mean) for end in truth.ends())
     return values
 
 

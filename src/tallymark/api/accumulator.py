@@ -17,13 +17,15 @@ from tallymark.analysis.tallying import slice_values
 from tallymark.api.arguments import Arguments
 from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
 from tallymark.api.evaluation import Evaluation
+from tallymark.api.lane import Lane
 from tallymark.api.spelling import python_call
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.rows import Rows
 from tallymark.records import Task
 from tallymark.tallies.ledger import Ledger, merge_ledgers
 
-BUFFERED_VALUES = 1 << 18  # Tallying has a fixed cost that small batches would pay over and over.
+# Tallying has a fixed cost that small batches would pay over and over, and scores are sorted again at each merge.
+BUFFERED_VALUES, BUFFERED_WITH_SCORES = 1 << 17, 1 << 22
 COLUMN_OPTIONS = ("weight", "by", "cluster", "amount")
 
 
@@ -36,6 +38,11 @@ class _Facts:
     survey: Survey | None = None
     plan: Plan | None = None
     slices: dict[str, frozenset[Any]] = dataclasses.field(default_factory=dict)
+
+    def is_due(self, buffered: int) -> bool:
+        """Whether so many buffered values should be tallied now."""
+        limit = BUFFERED_WITH_SCORES if self.shape.having("score") else BUFFERED_VALUES
+        return buffered > limit and not self.keeps_rows
 
 
 class Accumulator:
@@ -62,6 +69,7 @@ class Accumulator:
         self._facts: _Facts | None = None
         self._buffer: list[Cleaned] = []
         self._buffered = 0
+        self._lane: Lane | None = None
         self._ledgers: list[Ledger] = []
         self._losses = NO_LOSSES
 
@@ -79,7 +87,10 @@ class Accumulator:
         data: Any = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
-        given = Arguments(truth, pred, score, class_scores, weight, by, cluster, amount)
+        sources = (truth, pred, score, class_scores, weight, by, cluster, amount)
+        if self._lane is not None and data is None and self._lane.take(sources):
+            return
+        given = Arguments(*sources)
         if self._columns:
             given = given._replace(
                 **{name: source for name, source in self._columns.items() if getattr(given, name) is None}
@@ -89,18 +100,28 @@ class Accumulator:
         if not len(rows):
             return
         batch = clean(rows, shape.titles, self._options.missing)
+        self._drain_lane()
         facts = self._facts
         is_familiar = (
             facts and facts.shape == shape and not facts.slices and facts.survey and facts.survey.covers(batch.kept)
         )
         if not is_familiar:
             facts = self._joined(self._facts_of(batch.kept, shape), [])
-        values = sum([column.values.size for column in batch.kept.columns.values()])
         assert facts is not None
-        if self._buffered + values > BUFFERED_VALUES and facts.plan and not facts.keeps_rows:
+        self._keep(Cleaned(batch.kept.copy(), batch.dropped, batch.losses), facts)
+        if not is_familiar or self._lane is None:
+            self._lane = Lane.like(given, rows, facts.survey) if facts.survey and data is None else None
+
+    def _drain_lane(self) -> None:
+        if self._facts and self._lane and self._lane.filled:
+            self._keep(Cleaned(self._lane.drain()), self._facts)
+
+    def _keep(self, batch: Cleaned, facts: _Facts) -> None:
+        values = sum(column.values.size for column in batch.kept.columns.values())
+        if facts.plan and facts.is_due(self._buffered + values):
             self._tally([*self._buffer, batch], facts.plan)
         else:
-            self._buffer.append(Cleaned(batch.kept.copy(), batch.dropped, batch.losses))
+            self._buffer.append(batch)
             self._buffered += values
         self._facts = facts
 
@@ -138,18 +159,24 @@ class Accumulator:
 
     def _settle(self) -> None:
         """Leave one merged ledger and no buffer, where rows are not kept."""
+        self._drain_lane()
         if self._facts and self._facts.plan and not self._facts.keeps_rows:
             if self._buffer:
                 self._tally(self._buffer, self._facts.plan)
-            self._ledgers = [merge_ledgers(self._ledgers)]
+            if len(self._ledgers) > 1:
+                self._ledgers = [merge_ledgers(self._ledgers)]
 
     def __getstate__(self) -> dict[str, Any]:
         self._settle()
-        return self.__dict__
+        return self.__dict__ | {"_lane": None}
 
     def __copy__(self) -> Accumulator:
+        self._drain_lane()
         twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__ | {"_buffer": list(self._buffer)}  # Batches and tallies never change.
+        twin.__dict__ = self.__dict__ | {
+            "_buffer": list(self._buffer),
+            "_lane": None,
+        }  # Batches and tallies never change.
         return twin
 
     def __add__(self, other: Accumulator) -> Accumulator:
@@ -158,7 +185,7 @@ class Accumulator:
         mine, theirs = (vars(side._options) | side._columns for side in (self, other))
         if differing := [name for name in mine | theirs if name != "rule" and mine.get(name) != theirs.get(name)]:
             raise ValueError(f"These accumulators differ in {', '.join(differing)}. Create both with the same options.")
-        total = copy.copy(self)
+        total, other = copy.copy(self), copy.copy(other)
         if other._facts is not None:
             total._facts = self._joined(other._facts, other._ledgers)
             total._buffer += other._buffer
@@ -166,7 +193,7 @@ class Accumulator:
             total._losses = Losses.merge([self._losses, other._losses])
             for ledger in other._ledgers:
                 total._ledgers = with_ledger(total._ledgers, ledger)
-            if total._buffered > BUFFERED_VALUES and total._facts.plan and not total._facts.keeps_rows:
+            if total._facts.plan and total._facts.is_due(total._buffered):
                 total._tally(total._buffer, total._facts.plan)
         return total
 
@@ -176,13 +203,13 @@ class Accumulator:
 
     def result(self) -> Evaluation:
         """The evaluation of every row so far. More batches may follow."""
+        self._settle()
         facts = self._facts
         if facts is None or facts.survey is None:
             raise nothing_left(Losses.merge([batch.losses for batch in self._buffer]))
         if facts.keeps_rows or facts.plan is None:
             study = study_in_memory(join_batches(self._buffer), facts.shape, self._options)
         else:
-            self._settle()
             study = Study(self._options, facts.shape, facts.survey, facts.plan, self._ledgers[0], None, self._losses)
         study.command = self._command
         return Evaluation(analyse(study), self._options.lang)

@@ -10,8 +10,8 @@ import numpy as np
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.rows import read_probabilities
+from tallymark.kernels.sums import add_to_bins
 from tallymark.tallies.scores import Span
-from tallymark.tallies.sorted_values import Sorted
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -24,6 +24,8 @@ def log_loss(of_truth: Array, clip: float = EPSILON) -> Array:
 
 def binary_of_truth(is_positive: Any, probability: Array) -> Array:
     """p for positives and 1 - p for negatives."""
+    if isinstance(is_positive, bool):
+        return probability.astype(np.float64) if is_positive else np.subtract(1.0, probability, dtype=np.float64)
     of_truth = np.subtract(np.logical_not(is_positive), probability, dtype=np.float64)
     return np.abs(of_truth, out=of_truth)
 
@@ -71,34 +73,17 @@ def equal_width_edges(count: int) -> Array:
     return np.linspace(0.0, 1.0, count + 1)[1:-1]
 
 
-def as_probabilities(side: Sorted, offset: float) -> Sorted:
-    """`offset` is 1 where a low score meant positive: the tally then holds -s, and the probability is 1 - s."""
-    return side._replace(values=np.add(side.values, offset, dtype=np.float64)) if offset else side
-
-
 def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
-    """A probability on an edge belongs to the bin below."""
-    return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*np.sum(parts, axis=0)))
+    """A probability on an edge belongs to the bin below.
+
+    `offset` is 1 where a low score meant positive: the tally then holds -s, and the probability is 1 - s.
+    """
+    return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*sum(parts)))
 
 
 def _bin_span(inner_edges: Array, offset: float, span: Span) -> Array:
     table = np.zeros((len(Bins._fields), len(inner_edges) + 1))
     for is_positive, side in ((True, span.positives), (False, span.negatives)):
-        side = as_probabilities(side, offset)
-        bounds = np.concatenate([[0], side.below(inner_edges, "right"), [side.size]])
-        sizes = bounds[1:] - bounds[:-1]
-        filled = sizes.nonzero()[0]
-        if not len(filled):
-            continue
-        p = side.values.astype(np.float64, copy=False)
-        rows, weight, squares = (side.measure(name) for name in ("rows", "weight", "squares"))
-        expected, variance = (
-            p if weight is None else weight * p,
-            p * (1 - p) if squares is None else squares * p * (1 - p),
-        )
-        sums = [
-            sizes[filled] if values is None else np.add.reduceat(values, bounds[filled])
-            for values in (rows, weight, expected, variance)
-        ]
-        table[:, filled] += sums[0], sums[1], sums[1] * is_positive, sums[2], sums[3]
+        measures = side.measure("rows"), side.measure("weight"), side.measure("squares")
+        add_to_bins(side.values, *measures, offset, inner_edges, is_positive, table)
     return table

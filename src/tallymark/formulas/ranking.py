@@ -16,6 +16,7 @@ from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import largest_gap, precision_sum, twice_area
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import SPAN, Scannable, Span
+from tallymark.tallies.sorted_values import MEASURES
 
 
 class Scan(NamedTuple):
@@ -111,13 +112,6 @@ def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     return Gap(float(gap) / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
-def _ends(span: Span) -> list[float]:
-    return [float(side.values[at]) for side in (span.positives, span.negatives) if side.size for at in (0, -1)]
-
-
-ENDS = Scan(_ends, lambda parts: (min(parts[-1]), max(parts[0])))  # the lowest and the highest score
-
-
 def all_steps(tally: Scannable, measure: str = "weight") -> tuple[Array, Array, Array]:
     """Thresholds, tp and fp at every distinct score, after a first entry that flags nothing."""
     parts = tally.scan(partial(Span.steps, measure=measure))
@@ -133,17 +127,11 @@ def counts_at_steps(tp: Any, fp: Any, positives: float, negatives: float) -> Cou
 
 def outcomes_at(threshold: float) -> Scan:
     """For each measure: tn, fp, fn and tp when scores of at least `threshold` are flagged."""
-    return Scan(partial(_outcomes, threshold), _add_tables)
+    return Scan(partial(_outcomes, threshold), lambda parts: dict(zip(MEASURES, np.array(parts).sum(0).T, strict=True)))
 
 
-def _outcomes(threshold: float, span: Span) -> dict[str, Array]:
-    sides = [(side, int(side.below(threshold))) for side in (span.negatives, span.positives)]
-    cells = [side.part(entries) for side, cut in sides for entries in (slice(cut), slice(cut, None))]
-    return {name: np.array([cell.total(name) for cell in cells]) for name in span.above}
-
-
-def _add_tables(parts: list[dict[str, Array]]) -> dict[str, Array]:
-    return parts[0] if len(parts) == 1 else {name: np.sum([part[name] for part in parts], axis=0) for name in parts[0]}
+def _outcomes(threshold: float, span: Span) -> list[list[float]]:
+    return [totals for side in (span.negatives, span.positives) for totals in side.totals_around(threshold)]
 
 
 def quantiles(tally: Scannable, shares: Any) -> Array:

@@ -47,7 +47,8 @@ class Design(NamedTuple):
 
 def point_estimates(metric: Metric, values: Array, reason: str | None = None) -> list[Estimate]:
     undefined = Estimate(math.nan, reason=say(f"undefined.{metric.undefined}")) if np.isnan(values).any() else None
-    return [Estimate(value, reason=reason) if value == value else undefined for value in values.tolist()]  # type: ignore[misc]
+    nan = math.nan
+    return [Estimate(value, nan, nan, nan, None, reason) if value == value else undefined for value in values.tolist()]  # type: ignore[misc]
 
 
 def needs_rows(gauge: Gauge, metric: Metric, design: Design) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tallymark.inference.intervals import clopper_pearson
 from tallymark.inputs.labels import positions
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.counting import weigh_cells
+from tallymark.kernels.influence import weigh_cells
 from tallymark.tallies.cells import Mass
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.indicators import IndicatorTally
@@ -25,7 +25,20 @@ from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.ledger import Size
 
 Reader = Callable[[Rows], tuple[Array, Array]]  # a block's truth and predictions, as class numbers or indicators
-LOOKUP_CLASSES = 64
+
+
+class LabelInfluence(NamedTuple):
+    """`table` has, for each class, a right row's ψ, a zero, and the two parts of a wrong row's ψ."""
+
+    table: Array
+    read: Reader
+
+    def __call__(self, block: Rows) -> Array:
+        return _of_cells(self.table, *block.derived(self.read, partial(self.read, block)))
+
+
+def _of_cells(table: Array, truth: Array, pred: Array) -> Array:
+    return np.where(truth == pred, table[:, 0].take(truth), table[:, 2].take(truth) + table[:, 3].take(pred))
 
 
 class CountsGauge(Gauge):
@@ -79,6 +92,7 @@ class LabelGauge(CountsGauge):
 
     def __init__(self, tallies: Sequence[LabelTally], labels: Array, positive: int | None, read: Reader) -> None:
         self.labels, self.tallies = labels, [_relabelled(tally, labels) for tally in tallies]
+        self._tables: dict[str, Array] = {}
         groups, classes = len(tallies), len(labels)
         if groups == 1:
             _, self.truth, self.pred, self.mass = self.tallies[0]
@@ -89,17 +103,17 @@ class LabelGauge(CountsGauge):
             self.mass = Mass(*map(np.concatenate, zip(*(tally.mass for tally in tallies), strict=True)))
         super().__init__(counts_of_cells(self.truth, self.pred, self.mass.weight, (classes, groups)), positive, read)
 
-    def _by_outcome(self, metric: Metric) -> tuple[Array, Array, Array]:
-        """A row's ψ: `hit` of its class if right, else `missed` of its class plus `alarm` of the predicted one."""
+    def _by_outcome(self, metric: Metric) -> Array:
+        """The table of `LabelInfluence`, for each class and group."""
         tp, fp, fn, tn = self.slopes(metric)
         elsewhere = tn.sum(0) - tn  # The row is also a true negative of every class that it does not touch.
-        return tp + elsewhere, fn + elsewhere, fp - tn
+        return np.stack([tp + elsewhere, np.zeros_like(tp), fn + elsewhere, fp - tn], axis=-1)
 
     def variance(self, metric: Metric) -> Array:
-        hit, missed, alarm = (values.ravel() for values in self._by_outcome(metric))
+        table = self._by_outcome(metric)
         if len(self.tallies) == 1:
-            return np.array([weigh_cells(self.truth, self.pred, self._squares, hit, missed, alarm)])
-        influence = _influence_of_cells(hit, missed, alarm, self.truth, self.pred)
+            return np.array([weigh_cells(self.truth, self.pred, self._squares, table.ravel())])
+        influence = _of_cells(table.reshape(-1, 4), self.truth, self.pred)
         return np.bincount(self.group_of, self.mass.squares * influence * influence, len(self.tallies))
 
     @cached_property
@@ -107,10 +121,9 @@ class LabelGauge(CountsGauge):
         return np.ascontiguousarray(self.mass.squares, np.float64)
 
     def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
-        hit, missed, alarm = (values[:, group] for values in self._by_outcome(metric))
-        if (classes := len(hit)) > LOOKUP_CLASSES:
-            return partial(_influence_of_rows, hit, missed, alarm, self.read)
-        return partial(_look_up, _influence_of_cells(hit, missed, alarm, *np.indices((classes, classes))), self.read)
+        if metric.name not in self._tables:
+            self._tables[metric.name] = self._by_outcome(metric)
+        return LabelInfluence(self._tables[metric.name][:, group], self.read)
 
     def class_sizes(self) -> Array:
         squares = np.bincount(self.truth, self.mass.squares, self.counts.tp.size).reshape(self.counts.tp.shape)
@@ -127,22 +140,6 @@ def _relabelled(tally: LabelTally, labels: Array) -> LabelTally:
         labels.searchsorted(tally.labels) if labels.dtype == tally.labels.dtype else positions(tally.labels, labels)
     )
     return LabelTally(labels, places[tally.truth], places[tally.pred], tally.mass)
-
-
-def _influence_of_cells(hit: Array, missed: Array, alarm: Array, truth: Array, pred: Array) -> Array:
-    return np.where(truth == pred, hit[truth], missed[truth] + alarm[pred])
-
-
-def _influence_of_rows(hit: Array, missed: Array, alarm: Array, read: Reader, block: Rows) -> Array:
-    return _influence_of_cells(hit, missed, alarm, *block.derived(read, partial(read, block)))
-
-
-def _look_up(table: Array, read: Reader, block: Rows) -> Array:
-    def cells() -> Array:
-        truth, pred = read(block)
-        return truth * len(table) + pred
-
-    return table.ravel().take(block.derived((read, "cells"), cells), mode="clip")
 
 
 class IndicatorGauge(CountsGauge):

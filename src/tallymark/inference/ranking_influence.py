@@ -10,7 +10,8 @@ import numpy as np
 
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.ordering import gather, sort_with_rows
+from tallymark.kernels.influence import precision_influence, spread_to_rows, step_moments
+from tallymark.tallies.score_rows import rows_by_class
 from tallymark.tallies.scores import Scannable, Span
 
 
@@ -34,12 +35,9 @@ def of_auc(positives: float, negatives: float, span: Span) -> tuple[Local, Local
 def of_average_precision(positives: float, negatives: float, span: Span) -> tuple[Local, Local]:
     """A row brings its own precision if positive, and moves the precision of every positive at or below it."""
     _, tp, fp = span.steps()
-    per_flagged = 1 / (tp[1:] + fp[1:])
-    precision = tp[1:] * per_flagged / positives
-    gained = (tp[1:] - tp[:-1]) * per_flagged
-    lowered, diluted = (np.cumsum(terms[::-1])[::-1] for terms in (gained * precision, gained))
-    raised = diluted / positives - lowered
-    return Local(precision + raised, raised.item(0)), Local(-lowered, -lowered.item(0))
+    steps = np.empty((2, len(tp) - 1))
+    raised, lowered = precision_influence(tp, fp, positives, steps)
+    return Local(steps[0], raised), Local(steps[1], lowered)
 
 
 def constants(rule: Rule, value: float, positives: float, negatives: float) -> Array:
@@ -55,11 +53,8 @@ def moments(rule: Rule, positives: float, negatives: float) -> Scan:
 
 
 def _span_moments(rule: Rule, positives: float, negatives: float, span: Span) -> list[Any]:
-    rows = []
-    for local, running in zip(rule(positives, negatives, span), span.steps("squares")[1:], strict=True):
-        weighted = (running[1:] - running[:-1]) * local.steps
-        rows.append((running[-1] - running[0], weighted.sum(), np.einsum("i,i->", weighted, local.steps), local.carry))
-    return rows
+    sides = zip(rule(positives, negatives, span), span.steps("squares")[1:], strict=True)
+    return [(running[-1] - running[0], *step_moments(local.steps, running), local.carry) for local, running in sides]
 
 
 def _with_carries(parts: list[Any]) -> Array:
@@ -72,33 +67,22 @@ def _from_below(carries: Array) -> Array:
     return np.cumsum(carries[::-1], axis=0)[::-1] - carries
 
 
-def class_variances(table: Array, centre: Array) -> Array:
+def class_variances(table: Array, shift: Array) -> Array:
     """Σw²ψ² of the positives and of the negatives, from `moments`."""
-    shift = table[..., 3] + centre
     return np.maximum((table[..., 2] + 2 * shift * table[..., 1] + shift * shift * table[..., 0]).sum(0), 0.0)
 
 
-def places_of_rows(is_positive: Array, scores: Array) -> Array:
-    """For each row, twice its step from the top, plus 1 for a negative."""
-    ordered, rows = sort_with_rows(scores)
-    steps = np.zeros(len(scores), np.int64)
-    np.cumsum((ordered[1:] != ordered[:-1])[::-1], out=steps[1:])
-    places = np.empty_like(steps)
-    places[rows[::-1]] = steps
-    places *= 2
-    return np.add(places, ~is_positive, out=places)
+def of_rows(tally: Scannable, shifts: dict[Rule, Array], is_positive: Array, scores: Array) -> Array:
+    """Every row's ψ, with a column for each rule. `shifts` has what completes the local ψ of each span and class."""
+    totals, out = tally.totals()["weight"], np.empty((len(scores), len(shifts)))
+    rows = rows_by_class(is_positive, scores)
 
+    def spread(span: Span) -> None:
+        by_rule = [(rule(*totals, span), shift[span.number]) for rule, shift in shifts.items()]
+        for side, running in enumerate(span.steps("rows")[1:]):
+            steps = np.array([local[side].steps + shift[side] for local, shift in by_rule])
+            own = rows[side][len(rows[side]) - round(running[-1]) : len(rows[side]) - round(running[0])]
+            spread_to_rows(steps, running, own, out)
 
-def of_rows(tally: Scannable, rule: Rule, value: float, places: Array) -> Array:
-    totals = tally.totals()["weight"]
-    spans = tally.scan(partial(rule, *totals))
-    shifts = _from_below(np.array([[local.carry for local in span] for span in spans])) + constants(
-        rule, value, *totals
-    )
-    table, start = np.empty((sum(len(span[0].steps) for span in spans), 2)), 0
-    for span, shift in zip(spans, shifts, strict=True):
-        stop = start + len(span[0].steps)
-        for side in (0, 1):
-            np.add(span[side].steps, shift[side], out=table[start:stop, side])
-        start = stop
-    return gather(table.ravel(), places)
+    tally.scan(spread)
+    return out

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tallymark.inference.gauge import Influence, Strata
+from tallymark.inference.label_gauge import LabelInfluence
 from tallymark.inference.score_gauge import unbiasing
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.rows import CLUSTER, Rows
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.influence import weigh_differences
 from tallymark.kernels.threads import map_threads
 
 ROWS_TOGETHER = 1 << 15
@@ -59,11 +63,31 @@ def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
     width = rows.truth.values.size // len(rows)
     step = max(ROWS_TOGETHER // max(1, width // 8), 64 * vocabulary, 256)
 
+    alike: dict[Any, list[Any]] = defaultdict(list)  # All label metrics of two models share one pass.
+    for key, (own, base, _, _) in requests.items():
+        if isinstance(own, LabelInfluence) and isinstance(base, LabelInfluence):
+            alike[own.read, base.read].append(key)
+    tables = {
+        reads: [np.stack([requests[key][side].table.ravel() for key in keys], axis=1) for side in (0, 1)]  # type: ignore[union-attr, index]
+        for reads, keys in alike.items()
+    }
+    together = [key for keys in alike.values() for key in keys]
+    apart = [key for key in requests if key not in together]
+
     def one_block(start: int) -> list[float]:
         block = rows.take(slice(start, start + step))
-        return [_independent(request, block) for request in requests.values()]
+        sums = [total for reads, pair in tables.items() for total in _label_differences(block, reads, pair)]
+        return sums + [_independent(requests[key], block) for key in apart]
 
-    return dict(zip(requests, np.sum(map_threads(one_block, range(0, len(rows), step)), axis=0).tolist(), strict=True))
+    totals = np.sum(map_threads(one_block, range(0, len(rows), step)), axis=0)
+    return dict(zip(together + apart, totals.tolist(), strict=True))
+
+
+def _label_differences(block: Rows, reads: Any, tables: list[Array]) -> Array:
+    own, base = ([np.ascontiguousarray(codes) for codes in block.derived(read, partial(read, block))] for read in reads)
+    weight, sums = None if block.weight is None else np.ascontiguousarray(block.weight), np.zeros(tables[0].shape[1])
+    weigh_differences(own[0], own[1], tables[0], base[0], base[1], tables[1], weight, sums)
+    return sums
 
 
 def _squared(values: Array) -> float:

@@ -17,6 +17,7 @@ from tallymark.inference.bootstrap import resample_ranking
 from tallymark.inference.gauge import Gauge, Influence, Strata, stored
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_if_large
 from tallymark.tallies.scores import Scannable, Span, Totals
 
 Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
@@ -49,10 +50,14 @@ class ScoreGauge(Gauge):
         )
         self.class_sizes = self.weight * or_zero((self.weight, self.squares))
         wanted, varied = ({_basis(name)[0] for name in chosen} for chosen in (names, with_variance))
-        self.results = [
-            ranking.scan_together(tally, self._scans(wanted, varied, totals) | (extra or {}))
-            for tally, totals in zip(tallies, self.totals, strict=True)
-        ]
+
+        def walk(group: int) -> dict[Any, Any]:
+            return ranking.scan_together(
+                tallies[group], self._scans(wanted, varied, self.totals[group]) | (extra or {})
+            )
+
+        rows = sum(sum(totals["rows"]) for totals in self.totals)
+        self.results = map_if_large(walk, range(len(tallies)), rows)
 
     def _scans(self, wanted: set[str], varied: set[str], totals: Totals) -> dict[Any, ranking.Scan]:
         positives, negatives = totals["weight"]
@@ -64,7 +69,7 @@ class ScoreGauge(Gauge):
                     scans[name, "moments"] = ranking_influence.moments(RULES[name], positives, negatives)
             elif name in LOSSES:
                 part = partial(_loss_sums, LOSSES[name], self.offset, name in varied)
-                scans[name] = ranking.Scan(part, partial(np.sum, axis=0))
+                scans[name] = ranking.Scan(part, sum)
             else:
                 scans[name] = (
                     ranking.ks(positives, negatives) if name == "ks" else probabilities.bins(ECE_EDGES, self.offset)
@@ -93,8 +98,9 @@ class ScoreGauge(Gauge):
         by_class = np.zeros(self.weight.shape)
         for group, result in enumerate(self.results):
             if (name, "moments") in result:
-                centre = ranking_influence.constants(RULES[name], result[name], *self.totals[group]["weight"])
-                by_class[:, group] = ranking_influence.class_variances(result[name, "moments"], centre)
+                by_class[:, group] = ranking_influence.class_variances(
+                    result[name, "moments"], self._shifts(name, group)
+                )
         return slope * slope * (by_class * (unbiasing(self.class_sizes) if name == "roc_auc" else 1)).sum(0)
 
     def share_tested(self, metric: Metric) -> Array | float:
@@ -125,11 +131,19 @@ class ScoreGauge(Gauge):
             return partial(_influence_of_gap, result, positives, negatives, self.read)
         if rows is None:
             return None
-        places = rows.derived((self.read, "places"), lambda: ranking_influence.places_of_rows(*self.read(rows)))
-        values = rows.derived(
-            (self.read, name), partial(ranking_influence.of_rows, self.tallies[group], RULES[name], result, places)
-        )
+        ranked = [known for known in RULES if (known, "moments") in self.results[group]]
+
+        def of_rows() -> Array:
+            shifts = {RULES[known]: self._shifts(known, group) for known in ranked}
+            return ranking_influence.of_rows(self.tallies[group], shifts, *self.read(rows))
+
+        values = rows.derived((self, "influence"), of_rows)[:, ranked.index(name)]
         return partial(stored, values) if slope == 1 else lambda block: slope * stored(values, block)
+
+    def _shifts(self, name: str, group: int) -> Array:
+        result = self.results[group]
+        centre = ranking_influence.constants(RULES[name], result[name], *self.totals[group]["weight"])
+        return result[name, "moments"][..., 3] + centre
 
     def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array | None:
         if (name := _basis(metric.name)[0]) not in RULES:
@@ -146,13 +160,18 @@ def unbiasing(size: Any) -> Any:
 
 
 def _loss_sums(loss: Callable[..., Array], offset: float, with_variance: bool, span: Span) -> Array:
-    sums = np.zeros(3)
+    total = first = second = 0.0
     for is_positive, side in ((True, span.positives), (False, span.negatives)):
-        losses = loss(is_positive, probabilities.as_probabilities(side, offset).values)
-        sums[0] += side.total("weight", losses)
+        losses = loss(is_positive, _probabilities(side.values, offset))
+        total += side.total("weight", losses)
         if with_variance:
-            sums[1:] += side.total("squares", losses), side.total("squares", losses * losses)
-    return sums
+            first += side.total("squares", losses)
+            second += side.total("squares", losses * losses)
+    return np.array([total, first, second])
+
+
+def _probabilities(scores: Array, offset: float) -> Array:
+    return np.add(scores, offset, dtype=np.float64) if offset else scores
 
 
 def _read(read: Reader, block: Rows) -> tuple[Array, Array]:
@@ -167,7 +186,7 @@ def _influence_of_loss(
     loss: Callable[..., Array], offset: float, mean: float, total: float, read: Reader, block: Rows
 ) -> Array:
     is_positive, scores = _read(read, block)
-    return (loss(is_positive, scores + np.float64(offset) if offset else scores) - mean) / total
+    return (loss(is_positive, _probabilities(scores, offset)) - mean) / total
 
 
 def _influence_of_gap(gap: ranking.Gap, positives: float, negatives: float, read: Reader, block: Rows) -> Array:

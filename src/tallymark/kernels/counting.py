@@ -127,14 +127,3 @@ def count_sparse_indicators(
             miss = np.int64(predicted_in_row[truth[at]] != row)
             by_label[2, truth[at]] += mass * miss
             by_row[2, row] += miss
-
-
-@kernel
-def weigh_cells(truth: Array, pred: Array, squares: Array, hit: Array, missed: Array, alarm: Array) -> float:
-    """Σ w²ψ² over confusion cells, where a row's influence ψ is `hit`, or else `missed` plus `alarm`."""
-    total = 0.0
-    for cell in range(len(truth)):
-        actual, predicted = truth[cell], pred[cell]
-        influence = hit[actual] if actual == predicted else missed[actual] + alarm[predicted]
-        total += np.float64(squares[cell]) * influence * influence
-    return total

@@ -14,7 +14,6 @@ import numpy as np
 from tallymark.kernels.compiling import Array, Out, helper, kernel
 from tallymark.kernels.sorting import rank_of, value_of
 
-
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 
 
@@ -83,7 +82,12 @@ def _step_sum(total: Callable[[Array, Array], float]) -> StepSum:
 
     @kernel
     def walking(
-        positives: Array, positive_weight: Array | None, negatives: Array, negative_weight: Array | None, tp: float, fp: float
+        positives: Array,
+        positive_weight: Array | None,
+        negatives: Array,
+        negative_weight: Array | None,
+        tp: float,
+        fp: float,
     ) -> tuple[float, float, float]:
         steps = np.empty((3, len(positives) + len(negatives) + 1))
         size = _merge_steps(positives, positive_weight, negatives, negative_weight, tp, fp, steps)
@@ -117,12 +121,14 @@ def precision_sum(tp: Array, fp: Array) -> float:
 @kernel
 def largest_gap(tp: Array, fp: Array, positives: float, negatives: float) -> tuple[float, int]:
     """The largest |tp·negatives - fp·positives| after entry 0, and the first step that has it to within rounding."""
-    largest, lead, first = -1.0, -1.0, 1
-    rounding = 1e-13 * abs(positives * negatives)
-    for step in range(1, len(tp)):
-        gap = abs(tp[step] * negatives - fp[step] * positives)
-        if gap > largest:
-            largest = gap
-            if gap > lead + rounding or step == 1:
-                lead, first = gap, step
-    return largest, first
+    gaps = np.empty(len(tp) - 1)
+    for step in range(len(gaps)):
+        gaps[step] = abs(tp[step + 1] * negatives - fp[step + 1] * positives)
+    bits, highest = gaps.view(np.int64), np.int64(0)  # As integers they sort alike, and their maximum is vectorised.
+    for step in range(len(bits)):
+        highest = max(highest, bits[step])
+    largest = value_of(highest)
+    enough, step = largest - 1e-13 * abs(positives * negatives), 0
+    while step < len(gaps) - 1 and gaps[np.uint64(step)] < enough:
+        step += 1
+    return largest, step + 1

@@ -137,3 +137,34 @@ def error_terms(
         share[row] = absolute_error[row] / (size[row] if size[row] != 0 else np.inf)
     for row in range(len(truth)):
         ones[row], shifted_square[row], level_square[row] = 1.0, shifted[row] * shifted[row], level[row] * level[row]
+
+
+@kernel
+def add_to_bins(
+    values: Array,
+    rows: Array | None,
+    weight: Array | None,
+    squares: Array | None,
+    offset: float,
+    edges: Array,
+    is_positive: bool,
+    table: Out,
+) -> None:
+    """Add ascending probabilities (`values + offset`) to the sums that `formulas.probabilities.Bins` names."""
+    at = 0
+    for place in range(len(edges) + 1):
+        edge = edges[place] if place < len(edges) else np.inf
+        count = total = predicted = variance = 0.0
+        while at < len(values) and np.float64(values[np.uint64(at)]) + offset <= edge:
+            entry = np.uint64(at)
+            probability, mass = np.float64(values[entry]) + offset, 1.0 if weight is None else weight[entry]
+            count += 1.0 if rows is None else rows[entry]
+            total += mass
+            predicted += mass * probability
+            variance += (1.0 if squares is None else squares[entry]) * probability * (1.0 - probability)
+            at += 1
+        table[0, place] += count
+        table[1, place] += total
+        table[2, place] += total if is_positive else 0.0
+        table[3, place] += predicted
+        table[4, place] += variance

@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BLOCK = 1 << 18  # elements: large enough to hide the Python around a kernel, small enough to stay in cache
+WORTH_A_THREAD = 1 << 15  # rows
 
 _pool: Any = None
 
@@ -89,3 +90,8 @@ def map_blocks(work: Callable[..., Result], *arrays: Any, block: int = BLOCK) ->
         return work(*[array if array is None else np.ascontiguousarray(array[rows]) for array in arrays])
 
     return map_threads(one_block, range(0, len(first), step))
+
+
+def map_if_large(work: Callable[[Item], Result], items: Sequence[Item], rows: float) -> list[Result]:
+    """Use threads only if the items, with `rows` between them, are large enough to outweigh Python's lock."""
+    return map_threads(work, items) if rows >= WORTH_A_THREAD * len(items) else [work(item) for item in items]

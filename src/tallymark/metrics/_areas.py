@@ -14,10 +14,10 @@ from tallymark.formulas import ranking, row_ranking
 from tallymark.inputs.complaints import listed, warn, warn_undefined
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.threads import map_blocks, map_threads
+from tallymark.kernels.threads import map_blocks, map_if_large
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import Scored, plain_tally, read_scored
-from tallymark.tallies.ordering import WORTH_THREADS, Grouping
+from tallymark.tallies.ordering import Grouping
 from tallymark.tallies.score_rows import tally_scores
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
@@ -120,13 +120,9 @@ def _one_versus_one(codes: Array, scores: Array, average: str) -> float:
         by_class = [Sorted.of(grouped[low:high]) for low, high in itertools.pairwise(groups.bounds)]
         return [ranking.ROC_AUC.over(ScoreTally(by_class[own], by_class[other])) for other in present if other != own]
 
-    areas = _map(against_each, present.tolist(), len(scores))
+    areas = map_if_large(against_each, present.tolist(), scores.size)
     pair_sizes = [[sizes[own] + sizes[other] for other in present if other != own] for own in present]
     return float(np.average(areas, weights=pair_sizes if average == "weighted" else None))
-
-
-def _map(work: Callable[[int], Any], columns: Any, rows: int) -> list[Any]:
-    return map_threads(work, columns) if rows >= WORTH_THREADS // 8 else [work(column) for column in columns]
 
 
 def _each_row(area: Area, relevant: Array, scores: Array) -> Array:
@@ -158,7 +154,7 @@ def _averaged(
             tally = tally_scores(truth == at if truth.ndim == 1 else truth[:, at], scores[:, at], weight)
             return area(tally), tally.positives.total()
 
-        values, support = np.array(_map(score_column, range(columns), len(scores))).T
+        values, support = np.array(map_if_large(score_column, range(columns), scores.size)).T
         shares = support if average == "weighted" else None
     if (undefined := np.isnan(values)).any():
         kind = "rows" if average == "samples" else "columns"

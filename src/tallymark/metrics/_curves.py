@@ -59,7 +59,9 @@ def _also_by_position(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         if by_position := dict(zip(("pos_label", "sample_weight"), args[2:], strict=False)):
-            warn(f"Pass {' and '.join(by_position)} by name: scikit-learn 1.11 drops the positional form.", FutureWarning)
+            warn(
+                f"Pass {' and '.join(by_position)} by name: scikit-learn 1.11 drops the positional form.", FutureWarning
+            )
         return function(*args[:2], *args[4:], **by_position, **kwargs)
 
     return call

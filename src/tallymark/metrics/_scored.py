@@ -8,7 +8,15 @@ import numpy as np
 
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.labels import PLAIN, as_indicators, as_labels, class_codes, is_label, label_list, positions
-from tallymark.inputs.numbers import FLOATS, as_numbers, as_sortable, as_weights, precision_of, same_length, warn_if_misaligned
+from tallymark.inputs.numbers import (
+    FLOATS,
+    as_numbers,
+    as_sortable,
+    as_weights,
+    precision_of,
+    same_length,
+    warn_if_misaligned,
+)
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
 from tallymark.tallies.labels import classes_of

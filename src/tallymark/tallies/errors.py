@@ -49,10 +49,6 @@ class Moments(NamedTuple):
         # With the parts along the last axis, NumPy adds them pairwise.
         return cls(*(np.stack(arrays, axis=-1).sum(-1) for arrays in zip(*parts, strict=True)))
 
-    @property
-    def size(self) -> int:
-        return self.products.size
-
 
 class ErrorTally(NamedTuple):
     """One output of one model."""
@@ -87,10 +83,6 @@ class ErrorTally(NamedTuple):
         moments = Moments.merge([part.measured_from(anchor) for part in parts])
         largest, zeros = max(part.largest for part in parts), sum(part.zero_truths for part in parts)
         return cls(moments, anchor.error_origin, anchor.truth_origin, largest, zeros)
-
-    @property
-    def size(self) -> int:
-        return self.moments.size
 
     def truth_moments(self) -> tuple[float, float]:
         """The mean and the variance of the truth."""

@@ -26,10 +26,6 @@ class IndicatorTally(NamedTuple):
     def merge(cls, tallies: Sequence[IndicatorTally]) -> IndicatorTally:
         return cls(*map(sum, zip(*tallies, strict=True)))  # type: ignore[arg-type]
 
-    @property
-    def size(self) -> int:
-        return self.by_label.size
-
     def counts(self) -> Counts:
         return Counts(*self.by_label, remainder(self.right + self.wrong, self.by_label.sum(0)))  # type: ignore[call-arg]
 

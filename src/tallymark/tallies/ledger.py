@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.scores import ScoreTally
 
 Group = tuple[str, Any]  # a slice's column and value
 EVERYTHING: Group = ("", "everything")
@@ -28,23 +29,25 @@ def merge_ledgers(ledgers: Sequence[Ledger]) -> Ledger:
         for group, tallies in ledger.items():
             for entry, tally in tallies.items():
                 parts[group][entry].append(tally)
-    return {
-        group: {entry: type(alike[0]).merge(alike) for entry, alike in tallies.items()}
-        for group, tallies in parts.items()
-    }
+    return {group: {entry: _merged(alike) for entry, alike in tallies.items()} for group, tallies in parts.items()}
 
 
-def ledger_size(ledger: Ledger) -> int:
-    """About how many numbers it holds."""
-    return sum(tally.size + 32 for tallies in ledger.values() for tally in tallies.values())
+def _merged(alike: list[Any]) -> Any:
+    """A lone score tally still gains from merging, which folds its ties."""
+    return alike[0] if len(alike) == 1 and not isinstance(alike[0], ScoreTally) else type(alike[0]).merge(alike)
+
+
+def bytes_in(held: Any) -> int:
+    """About how much memory a ledger, or any part of one, takes."""
+    if isinstance(held, dict | tuple):
+        return sum(map(bytes_in, held.values() if isinstance(held, dict) else held))
+    return getattr(held, "nbytes", 0) + 100
 
 
 class Size(NamedTuple):
     rows: int
     weight: float
     squares: float
-
-    size = 3  # type: ignore[misc]
 
     @classmethod
     def of(cls, rows: int, weight: Array | None) -> Size:
@@ -68,8 +71,6 @@ class Extent(NamedTuple):
     low: float
     high: float
     sum_gap: float
-
-    size = 3  # type: ignore[misc]
 
     @classmethod
     def merge(cls, parts: Sequence[Extent]) -> Extent:

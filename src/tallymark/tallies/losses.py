@@ -38,7 +38,15 @@ def sum_losses(
     outputs = 1 if truth.ndim == 1 else truth.shape[1]
     if outputs == 1 and len(truth) <= BLOCK and rest is None and weight is None:  # Spares small calls the machinery.
         totals = np.empty((2, 1))
-        loss(np.ascontiguousarray(truth), pred if pred is None else np.ascontiguousarray(pred), None, None, offset, parameter, totals)
+        loss(
+            np.ascontiguousarray(truth),
+            pred if pred is None else np.ascontiguousarray(pred),
+            None,
+            None,
+            offset,
+            parameter,
+            totals,
+        )
         return totals
     if outputs > 1 and truth.flags.f_contiguous and len(truth) > NUMPY_BLOCK:  # As a frame's columns lie.
 

@@ -75,6 +75,13 @@ class Packing:
             keys[first:stop] = keys[first:stop][within]
         return ordered
 
+    def rows(self, keys: Array, mended: bool = False) -> Array:
+        """Turn sorted keys into their rows, in place."""
+        if not mended:
+            self.ordered(keys)
+        keys &= (1 << self.row_bits) - 1
+        return keys.view(np.int64)
+
 
 def sort_with_rows(values: Array) -> tuple[Array, Array]:
     """The sorted values and the row that each came from. Equal values keep their order."""
@@ -84,9 +91,7 @@ def sort_with_rows(values: Array) -> tuple[Array, Array]:
     packing, keys = Packing(values), np.empty(len(values), np.uint64)
     in_blocks(lambda block: packing.keys(block, keys), len(keys))
     sort_in_place([keys])
-    ordered = packing.ordered(keys)
-    keys &= (1 << packing.row_bits) - 1
-    return ordered, keys.view(np.int64)
+    return packing.ordered(keys), packing.rows(keys, mended=True)
 
 
 def gather(values: Array, rows: Array) -> Array:

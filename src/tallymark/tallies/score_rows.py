@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +12,9 @@ from tallymark.inputs.numbers import require_finite
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.counting import count_zero_one
 from tallymark.kernels.sorting import split_by_class
-from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
+from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large
 from tallymark.tallies.cells import count_grid
-from tallymark.tallies.ordering import WORTH_THREADS, Packing, in_blocks, sort_in_place
+from tallymark.tallies.ordering import Packing, in_blocks, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
@@ -66,8 +65,16 @@ def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amou
             amounts *= weights
         return Sorted(ordered, weight=weights, amount=amounts)
 
-    positives, negatives = map_threads(carry, classes) if len(scores) >= WORTH_THREADS else map(carry, classes)
+    positives, negatives = map_if_large(carry, classes, len(scores))
     return ScoreTally(positives, negatives)
+
+
+def rows_by_class(truth: Array, scores: Array) -> list[Array]:
+    """The rows of the positives and of the negatives, each in order of score."""
+    packing = Packing(scores)
+    classes: Any = _split(truth, packing.keys, np.uint64)
+    sort_in_place(classes)
+    return map_if_large(packing.rows, classes, len(scores))
 
 
 def count_ones(truth: Array) -> list[int] | None:
@@ -90,7 +97,9 @@ def _split(truth: Array, values_of: Callable[[slice], Array], dtype: Any) -> tup
     def split_block(block: slice) -> int:
         before = ones_before[block.start // BLOCK]
         front, back = block.start - before, rows - 1 - before
-        return split_by_class(np.ascontiguousarray(truth[block]), np.ascontiguousarray(values_of(block)), out, front, back)
+        return split_by_class(
+            np.ascontiguousarray(truth[block]), np.ascontiguousarray(values_of(block)), out, front, back
+        )
 
     if min(in_blocks(split_block, rows)) < 0:
         return None

@@ -13,7 +13,9 @@ from tallymark.kernels.ranking import StepSum, merge_steps
 from tallymark.kernels.threads import map_threads
 from tallymark.tallies.sorted_values import MEASURES, Sorted
 
-SPAN = 1 << 15  # entries of each class in one span, so that its steps stay in cache
+# Entries of each class in one span. Longer spans hand Python's lock between threads less often, and shorter ones
+# keep their steps in cache and small beside the tally.
+SPAN, LONGEST_SPAN, SPANS = 1 << 15, 1 << 17, 96
 
 Totals = dict[str, tuple[float, float]]  # each of MEASURES, for positives and negatives
 NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
@@ -22,10 +24,10 @@ NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
 class Span:
     """A range of scores small enough for the cache, and the totals of the scores above it."""
 
-    __slots__ = ("_steps", "above", "negatives", "positives")
+    __slots__ = ("_steps", "above", "negatives", "number", "positives")
 
-    def __init__(self, positives: Sorted, negatives: Sorted, above: Totals) -> None:
-        self.positives, self.negatives, self.above = positives, negatives, above
+    def __init__(self, positives: Sorted, negatives: Sorted, above: Totals, number: int = 0) -> None:
+        self.positives, self.negatives, self.above, self.number = positives, negatives, above, number
         self._steps: dict[str, tuple[Array, Array, Array]] = {}
 
     def steps(self, measure: str = "weight") -> tuple[Array, Array, Array]:
@@ -49,7 +51,11 @@ class Span:
             return step_sum.of_steps(tp, fp), tp.item(-1), fp.item(-1)
         positives, negatives = self.positives, self.negatives
         return step_sum.walking(
-            positives.values, positives.measure("weight"), negatives.values, negatives.measure("weight"), *self.above["weight"]
+            positives.values,
+            positives.measure("weight"),
+            negatives.values,
+            negatives.measure("weight"),
+            *self.above["weight"],
         )
 
 
@@ -60,6 +66,9 @@ class Scannable(Protocol):
         """What `visit` returns for each span, from the highest scores down."""
 
     def totals(self) -> Totals: ...
+
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest score."""
 
 
 class ScoreTally(NamedTuple):
@@ -72,7 +81,7 @@ class ScoreTally(NamedTuple):
     @classmethod
     def of_one_class(cls, values: Sorted) -> ScoreTally:
         """Lets quantiles use the same scan."""
-        return cls(values, values.map(lambda array: np.empty(0, array.dtype)))
+        return cls(values, Sorted(np.empty(0, values.values.dtype)))
 
     @classmethod
     def merge(cls, tallies: Sequence[ScoreTally]) -> ScoreTally:
@@ -84,7 +93,11 @@ class ScoreTally(NamedTuple):
         return self.positives.size + self.negatives.size
 
     def totals(self) -> Totals:
-        return {name: (self.positives.total(name), self.negatives.total(name)) for name in MEASURES}
+        return dict(zip(MEASURES, zip(self.positives.totals(), self.negatives.totals(), strict=True), strict=True))
+
+    def ends(self) -> tuple[float, float]:
+        values = [side.values.item(at) for side in (self.positives, self.negatives) if side.size for at in (0, -1)]
+        return min(values), max(values)
 
     def split_at(self, cuts: Array) -> list[ScoreTally]:
         """The ranges between ascending cuts, highest first. A score equal to a cut goes above it, ties together."""
@@ -98,14 +111,15 @@ class ScoreTally(NamedTuple):
         positives, negatives, above = self
         if len(positives.values) <= SPAN and len(negatives.values) <= SPAN:
             return [visit(Span(positives, negatives, above))]
-        ranges = self.split_at(np.union1d(positives.values[SPAN::SPAN], negatives.values[SPAN::SPAN]))
+        span = min(max(SPAN, self.size // SPANS), LONGEST_SPAN)
+        ranges = self.split_at(np.union1d(positives.values[span::span], negatives.values[span::span]))
         ranges = [scores for scores in ranges if scores.size]
         aboves = running_totals(above, [scores.totals() for scores in ranges])
 
         def visit_range(at: int) -> Any:
             # Only a long run of one tied score can make a range large.
-            positives, negatives = (side.folded() if side.size > 2 * SPAN else side for side in ranges[at][:2])  # type: ignore[attr-defined]
-            return visit(Span(positives, negatives, aboves[at]))
+            positives, negatives = (side.folded() if side.size > 2 * span else side for side in ranges[at][:2])  # type: ignore[attr-defined]
+            return visit(Span(positives, negatives, aboves[at], at))
 
         return map_threads(visit_range, range(len(ranges)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,13 +70,23 @@ class Sorted(NamedTuple):
         measure = self.measure(name)
         if values is None:
             return float(self.size if measure is None else measure.sum())
-        return float((values if measure is None else values * measure).sum(dtype=np.float64))
+        return float(np.add.reduce(values if measure is None else values * measure))
 
-    def map(self, change: Callable[[Array], Array]) -> Sorted:
-        return Sorted(*[None if array is None else change(array) for array in self])  # type: ignore[arg-type]
+    def totals(self) -> list[float]:
+        """The sum of each of `MEASURES`."""
+        if self.weight is None and self.amount is None:
+            return [self.total("rows")] * len(MEASURES)
+        return [self.total(name) for name in MEASURES]
+
+    def totals_around(self, threshold: float) -> list[list[float]]:
+        """`totals` under a threshold, and from it upwards."""
+        cut = int(self.below(threshold))
+        if self.rows is None and self.weight is None and self.amount is None:
+            return [[float(cut)] * len(MEASURES), [float(self.size - cut)] * len(MEASURES)]
+        return [self.part(slice(cut)).totals(), self.part(slice(cut, None)).totals()]
 
     def part(self, entries: Any) -> Sorted:
-        return self.map(lambda array: array[entries])
+        return Sorted(*[None if array is None else array[entries] for array in self])  # type: ignore[arg-type]
 
     def below(self, thresholds: Any, side: Any = "left") -> Any:
         """How many entries are under each threshold (or, with side="right", not over it)."""

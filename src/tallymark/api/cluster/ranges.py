@@ -36,10 +36,6 @@ class Outline(NamedTuple):
     def merge(cls, parts: Sequence[Outline]) -> Outline:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    @property
-    def size(self) -> int:
-        return len(self.values)
-
     def cuts(self) -> Array:
         order = self.values.argsort()
         running = self.entries[order].cumsum()
@@ -92,8 +88,8 @@ def _gather(pieces: list[Bucket]) -> Bucket:
     return {key: ScoreTally.merge([piece[key] for piece in pieces if key in piece]) for key in keys}
 
 
-def _totals(bucket: Bucket) -> dict[tuple[Name, int], Totals]:
-    return {key: tally.totals() for key, tally in bucket.items()}
+def _summaries(bucket: Bucket) -> dict[tuple[Name, int], tuple[Totals, tuple[float, float]]]:
+    return {key: (tally.totals(), tally.ends()) for key, tally in bucket.items() if tally.size}
 
 
 class _Visit(NamedTuple):
@@ -108,12 +104,16 @@ class _Visit(NamedTuple):
 class RangedScores:
     """Scans each range where it lives, given the totals of the ranges above it."""
 
-    def __init__(self, ranges: list[tuple[Any, tuple[Name, int], Totals]]) -> None:
-        self.ranges = [(bucket, key) for bucket, key, totals in ranges if any(totals["rows"])]
-        *self.above, self._totals = running_totals(NOTHING, [totals for _, _, totals in ranges if any(totals["rows"])])
+    def __init__(self, ranges: list[tuple[Any, tuple[Name, int], Totals, tuple[float, float]]]) -> None:
+        buckets, keys, totals, ends = zip(*ranges, strict=True)
+        self.ranges, self._ends = list(zip(buckets, keys, strict=True)), (ends[-1][0], ends[0][1])
+        *self.above, self._totals = running_totals(NOTHING, totals)
 
     def totals(self) -> Totals:
         return self._totals
+
+    def ends(self) -> tuple[float, float]:
+        return self._ends
 
     def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
         visits = [
@@ -141,7 +141,9 @@ def leave_scores_on_workers(ledger: Ledger, partial_ledgers: list[Any]) -> None:
     shuffle = Shuffle.of(outlines)
     dealt = [list(task(shuffle.deal, nout=shuffle.buckets)(part)) for part in partial_ledgers]
     buckets = dask.persist(*(task(_gather)(list(pieces)) for pieces in zip(*dealt, strict=True)))
-    totals = {key: value for part in dask.compute(*map(task(_totals), buckets)) for key, value in part.items()}
+    summaries = {key: value for part in dask.compute(*map(task(_summaries), buckets)) for key, value in part.items()}
     for name, homes in shuffle.homes.items():
-        ranges = [(buckets[home], (name, number), totals[name, number]) for number, home in enumerate(homes)]
-        ledger[name[0]][name[1]] = RangedScores(ranges)
+        keyed = [(buckets[home], (name, number)) for number, home in enumerate(homes)]
+        ledger[name[0]][name[1]] = RangedScores(
+            [(bucket, key, *summaries[key]) for bucket, key in keyed if key in summaries]
+        )

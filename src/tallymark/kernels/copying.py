@@ -1,0 +1,17 @@
+"""Copy a small batch into a buffer, checking it on the way."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tallymark.kernels.compiling import Array, Out, kernel
+
+
+@kernel
+def append_within(values: Array, low: float, high: float, buffer: Out, start: int) -> bool:
+    """Whether every value lies within [low, high]. NaN does not."""
+    within = True
+    for row in range(len(values)):
+        buffer[np.uint64(start + row)] = values[row]
+        within &= (np.float64(values[row]) >= low) & (np.float64(values[row]) <= high)
+    return within
