@@ -139,9 +139,8 @@ def run():
             f"{max(alarms):.1f}%",
         )
     if shares := [results[scenario][2] for scenario in scenarios]:
-        print(
-            f"\nRuns with any finding, with five slices: {np.mean(shares):.1f}% on average, at most {_judged('findings', max(shares), 0, 10)}.\n"
-        )
+        worst = _judged("findings", max(shares), 0, 10)
+        print(f"\nRuns with any finding, with five slices: {np.mean(shares):.1f}% on average, at most {worst}.\n")
     header("Hard scenario", "Coverage", "False alarms")
     for title, scenario in hard.items():
         covered, alarms, _ = results[scenario]

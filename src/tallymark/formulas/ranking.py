@@ -112,6 +112,24 @@ def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     return Gap(float(gap) / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
+def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -> Scan:
+    """The widest gap, between the highest and the lowest threshold whose gap is within `slack` of it."""
+    sign = math.copysign(1.0, widest.tp / positives - widest.fp / negatives)
+
+    def finish(parts: list[list[Gap]]) -> list[Gap]:
+        near = [gap for part in parts for gap in part] or [widest]
+        return [near[0], widest, near[-1]]
+
+    return Scan(partial(_ends_above, widest.value - slack, sign / positives, sign / negatives), finish)
+
+
+def _ends_above(least: float, per_positive: float, per_negative: float, span: Span) -> list[Gap]:
+    thresholds, tp, fp = span.steps()
+    gaps = tp * per_positive - fp * per_negative
+    steps = np.flatnonzero(gaps[1:] >= least) + 1
+    return [Gap(gaps.item(at), thresholds.item(at), tp.item(at), fp.item(at), at) for at in (*steps[:1], *steps[-1:])]
+
+
 def all_steps(tally: Scannable, measure: str = "weight") -> tuple[Array, Array, Array]:
     """Thresholds, tp and fp at every distinct score, after a first entry that flags nothing."""
     parts = tally.scan(partial(Span.steps, measure=measure))

@@ -55,16 +55,11 @@ class Traced:
         return self.value > other
 
     def __getitem__(self, index: int) -> Traced:
-        return self._picked(self.value[index], np.full(self.value.shape[1:], index))
-
-    def min(self, axis: int) -> Traced:
-        return self._picked(self.value.min(axis), self.value.argmin(axis))
+        is_picked = np.arange(len(self.value))[:, None] == index
+        return Traced(self.value[index], (self, lambda slope: np.where(is_picked, slope, 0.0)))
 
     def sum(self, axis: int) -> Traced:
         return Traced(self.value.sum(axis), (self, lambda slope: slope + np.zeros(self.value.shape)))
-
-    def _picked(self, value: Any, places: Array) -> Traced:
-        return Traced(value, (self, lambda slope: np.where(np.arange(len(self.value))[:, None] == places, slope, 0.0)))
 
 
 def _value(operand: Any) -> Any:

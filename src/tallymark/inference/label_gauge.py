@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.formulas.catalogue import Metric
-from tallymark.formulas.labels import Ratio, accuracy, divide, or_zero
+from tallymark.formulas.labels import Ratio, accuracy, divide, min_class_recall, or_zero, recall
 from tallymark.inference.bootstrap import resample_cells
 from tallymark.inference.derivative import gradient
 from tallymark.inference.gauge import Gauge, Influence
@@ -25,6 +25,7 @@ from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.ledger import Size
 
 Reader = Callable[[Rows], tuple[Array, Array]]  # a block's truth and predictions, as class numbers or indicators
+MOST_RIVALS, RIVAL_DRAWS = 64, 256
 
 
 class LabelInfluence(NamedTuple):
@@ -61,8 +62,25 @@ class CountsGauge(Gauge):
     def slopes(self, metric: Metric) -> Array:
         """The derivative by tp, fp, fn and tn."""
         if metric.name not in self._slopes:
-            self._slopes[metric.name] = gradient(partial(self.ratio, metric), self.scaled) * self.scale
+            ratio = self._likely_lowest if metric.formula is min_class_recall else partial(self.ratio, metric)
+            self._slopes[metric.name] = gradient(ratio, self.scaled) * self.scale
         return self._slopes[metric.name]
+
+    def _likely_lowest(self, *counts: Any) -> Ratio:
+        """Each recall, weighted by its chance of being the lowest in another sample.
+
+        The class that is lowest here would alone overstate the variance threefold when ten are close.
+        """
+        recalls, sizes = or_zero(recall(self.scaled)), self.class_sizes()
+        errors = np.sqrt((recalls * (1 - recalls) * sizes + 0.5) / (sizes + 1) ** 2)
+        recalls = np.where(self.scaled.support > 0, recalls, np.inf)
+        rivals = np.argsort(recalls.round(12), axis=0, kind="stable")[:MOST_RIVALS]
+        noise = np.random.default_rng(0).standard_normal((RIVAL_DRAWS, len(rivals)))
+        chances = np.zeros(recalls.shape)
+        for group, classes in enumerate(rivals.T):
+            lowest = (recalls[classes, group] + noise * errors[classes, group]).argmin(axis=1)
+            chances[classes, group] = np.bincount(lowest, minlength=len(classes)) / RIVAL_DRAWS
+        return (or_zero(recall(Counts(*counts))) * chances).sum(0), 1.0
 
     def share_tested(self, metric: Metric) -> Array:
         support, total = self.scaled.support, sum(self.scaled.of_class(0))

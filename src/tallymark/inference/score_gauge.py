@@ -22,6 +22,7 @@ from tallymark.tallies.scores import Scannable, Span, Totals
 
 Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
 ECE_EDGES = probabilities.equal_width_edges(10)
+GAP_NOISE = 0.3
 RULES = {"roc_auc": ranking_influence.of_auc, "average_precision": ranking_influence.of_average_precision}
 LOSSES = {"log_loss": probabilities.binary_log_loss, "brier": probabilities.binary_brier}
 
@@ -128,7 +129,8 @@ class ScoreGauge(Gauge):
             mean, total = result[0] / (positives + negatives), positives + negatives
             return partial(_influence_of_loss, LOSSES[name], self.offset, mean, total, self.read)
         if name == "ks":
-            return partial(_influence_of_gap, result, positives, negatives, self.read)
+            near = ranking.near_widest(result, self._gap_noise(group), positives, negatives).over(self.tallies[group])
+            return partial(_influence_of_gaps, near, positives, negatives, self.read)
         if rows is None:
             return None
         ranked = [known for known in RULES if (known, "moments") in self.results[group]]
@@ -139,6 +141,10 @@ class ScoreGauge(Gauge):
 
         values = rows.derived((self, "influence"), of_rows)[:, ranked.index(name)]
         return partial(stored, values) if slope == 1 else lambda block: slope * stored(values, block)
+
+    def _gap_noise(self, group: int) -> float:
+        """A maximum over thresholds wanders among those within about n^(-2/3) of it, so all of them bear on it."""
+        return GAP_NOISE * float((1 / self.class_sizes[:, group]).sum()) ** (2 / 3)
 
     def _shifts(self, name: str, group: int) -> Array:
         result = self.results[group]
@@ -189,8 +195,13 @@ def _influence_of_loss(
     return (loss(is_positive, _probabilities(scores, offset)) - mean) / total
 
 
-def _influence_of_gap(gap: ranking.Gap, positives: float, negatives: float, read: Reader, block: Rows) -> Array:
+def _influence_of_gaps(gaps: list[ranking.Gap], positives: float, negatives: float, read: Reader, block: Rows) -> Array:
+    """The mean influence on TPR - FPR at some thresholds."""
     is_positive, scores = _read(read, block)
-    tpr, fpr = gap.tp / positives, gap.fp / negatives
-    table = np.array([fpr / negatives, (fpr - 1) / negatives, -tpr / positives, (1 - tpr) / positives])
-    return (table if tpr >= fpr else -table).take(2 * is_positive + (scores >= np.float64(gap.threshold)))
+    tpr, fpr = np.mean([(gap.tp / positives, gap.fp / negatives) for gap in gaps], axis=0)
+    shares = np.arange(len(gaps) + 1) / len(gaps)
+    table = np.concatenate([(fpr - shares) / negatives, (shares - tpr) / positives])
+    places = is_positive * np.uint8(len(shares))
+    for gap in gaps:
+        places += scores >= np.float64(gap.threshold)
+    return (table if tpr >= fpr else -table).take(places)
