@@ -27,18 +27,25 @@ __all__ = [
 
 
 def _draw(kind: str, truth: Any, pred: Any, ax: Axes | None, options: dict[str, Any], **defaults: Any) -> Axes:
-    model = options.pop("model", None)
-    return evaluate(truth, pred, **(defaults | options)).plot(kind, ax, model=model)
+    arguments = defaults | options
+    model = arguments.pop("model", None)
+    return evaluate(truth, pred, **arguments).plot(kind, ax, model=model)
 
 
 def _of_scores(kind: str, metric: str, truth: Any, score: Any, ax: Axes | None, options: dict[str, Any]) -> Axes:
-    """Only the metric that the plot shows is computed."""
-    return _draw(kind, truth, options.pop("pred", None), ax, options, score=score, metrics=metric)
+    """Only the metric that the plot shows is computed, whatever `metrics=` says."""
+    return _draw(kind, truth, options.pop("pred", None), ax, options | {"metrics": metric}, score=score)
 
 
 def confusion_matrix(truth: Any = None, pred: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """A heat map of true against predicted classes, coloured by share of the true class."""
-    return _draw("confusion_matrix", truth, pred, ax, options)
+    try:
+        return _draw("confusion_matrix", truth, pred, ax, options)
+    except ValueError as error:
+        # `evaluate` asks whether many whole numbers are classes or counts. Asking for this plot is the answer.
+        if options.get("task") or "task='multiclass'" not in str(error):
+            raise
+    return _draw("confusion_matrix", truth, pred, ax, options | {"task": "multiclass"})
 
 
 def roc(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:

@@ -1,13 +1,13 @@
-"""Small reports with figures set in advance, so that a test of a view knows what must appear."""
+"""Small real reports. Records are replaced only to reach what no data gives."""
 
 from dataclasses import replace
-from math import inf, nan
+from functools import cache
+from math import nan
 
 import numpy as np
 
-from tallymark import records
-from tallymark.messages import Phrase
-from tallymark.records import Comparison, Estimate, Finding, ModelResult, Report, Slice
+from tallymark import evaluate
+from tallymark.records import Check, Finding
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -28,124 +28,54 @@ HOSTILE = [
 ]
 
 
-def metric(name, english, chinese, better="higher", in_target_units=False, prominent=True):
-    meaning = Phrase(f"What {english} means.", f"{chinese}的含义。")
-    return records.MetricInfo(name, Phrase(english, chinese), meaning, better, in_target_units, prominent)
+@cache
+def binary():
+    """Three scores. At 0.5 there are 20 true and 5 false positives, and 10 false and 65 true negatives."""
+    counts = [20, 5, 10, 15, 50]
+    truth = np.repeat(["bad", "good", "bad", "good", "good"], counts)
+    score = np.repeat([0.9, 0.9, 0.4, 0.4, 0.1], counts)
+    return evaluate(truth, score=score, positive="bad").report
 
 
-AUC = metric("roc_auc", "AUC", "AUC")
-ACCURACY = metric("accuracy", "Accuracy", "准确率")
-BINARY_METRICS = [
-    AUC,
-    metric("average_precision", "Average precision", "平均精确率"),
-    metric("ks", "KS", "KS"),
-    metric("precision", "Precision", "精确率"),
-    metric("recall", "Recall", "召回率"),
-    metric("f1", "F1", "F1"),
-    ACCURACY,
-    metric("kappa", "Kappa", "Kappa", prominent=False),
-]
-
-
-def around(value, margin=0.01):
-    return Estimate(value, margin / 2, value - margin, value + margin, "wilson")
-
-
-def versus(model, baseline, name, difference, margin=0.01):
-    outcome = "unclear" if abs(difference) <= margin else "better" if difference > 0 else "worse"
-    limits = difference - margin, difference + margin
-    return Comparison(model, baseline, name, difference, margin / 2, *limits, 0.25, "delong", outcome)
-
-
-def report_of(task, metrics, models, **fields):
-    first = models[0]
-    comparisons = [
-        versus(model.name, first.name, name, estimate.value - first.metrics[name].value)
-        for model in models[1:]
-        for name, estimate in model.metrics.items()
-    ]
-    usual = {
-        "rows": 100,
-        "verdict": Phrase("No clear difference.", "无显著差异。"),
-        "trivial": {metrics[0].name: 0.5},
-        "trivial_name": Phrase("the commonest class", "最常见的类别"),
-        "confidence": 0.95,
-        "comparisons": comparisons,
-        "assumptions": [Phrase("Higher scores mean positive.", "分数越高越可能为正类。")],
-        "command": "tallymark predictions.csv",
-        "version": "1.2.3",
-    }
-    return Report(task=task, metrics=metrics, models=models, **usual | fields)
-
-
-def tally(matrix, labels):
-    """The `classes` and `confusion` of a matrix with the truth in rows. Extra columns are labels that are no class."""
-    matrix = np.array(matrix)
-    tp, support = matrix.diagonal(), matrix.sum(axis=1)
-    fp, fn = matrix.sum(axis=0)[: len(tp)] - tp, support - tp
-    tn = matrix.sum() - tp - fp - fn
-    with np.errstate(invalid="ignore"):
-        rates = tp / (tp + fp), tp / support, tn / (tn + fp), 2 * tp / (2 * tp + fp + fn)
-    truth, pred = np.nonzero(matrix)
+@cache
+def loans(rows=6000):
+    """Points in steps of ten, and a probability that is worse in the West. Some rows have no region."""
+    rng = np.random.default_rng(0)
+    is_bad, region = rng.random(rows) < 0.2, rng.choice(["East", "NA", "North", "West", None], rows)
+    signal = np.where(region == "West", 0.2, 1.2) * is_bad + rng.normal(size=rows)
     return {
-        "classes": records.Classes(tp, fp, fn, tn, support, *rates),
-        "confusion": records.Confusion(labels, truth, pred, matrix[truth, pred], matrix[truth, pred] / support[truth]),
+        "status": np.where(is_bad, "bad", "good"),
+        "champion": (600 - 50 * (is_bad + rng.normal(size=rows))).round(-1),
+        "challenger": 1 / (1 + np.exp(1 - signal)),
+        "month": rng.integers(1, 13, rows),
+        "region": region,
+        "amount": rng.lognormal(11, 0.5, rows).round(),
     }
 
 
-def scored_model(name, value, tuned=False):
-    """Its ROC curve is the square root, whose gap is widest at a false positive rate of a quarter."""
-    fpr = np.linspace(0, 1, 2001)
-    tpr = np.sqrt(fpr)
-    flagged = 0.3 * tpr + 0.7 * fpr
-    precision = np.r_[nan, 0.3 * tpr[1:] / flagged[1:]]
-    f1 = 0.6 * tpr / (flagged + 0.3)
-    cost = 1e7 * (2 - tpr + fpr) if tuned else None
-    threshold = np.r_[inf, 1 - fpr[1:]]
-    cutoff = records.Cutoff(Phrase("as given", "指定值"), 0.75, False, 0.325)
-    if tuned:
-        held_out = {"precision": around(0.19), "recall": around(0.28)}
-        costs = {"cost": 22_936_676.8, "cost_flagging_none": 26_260_764.0, "held_out_cost": 23_100_000.4}
-        cutoff = replace(cutoff, rule=Phrase("least cost", "成本最低"), tuned=True, held_out=held_out, **costs)
-    bands = [[0.9, 0.4], [0.5, 0.1], [50, 50], [25, 5], [0.5, 0.1], [5 / 3, 1 / 3], [5 / 6, 1], [10 / 21, 0]]
-    return ModelResult(
-        name,
-        {each.name: around(value) for each in BINARY_METRICS},
-        cutoff,
-        **tally([[65, 5], [10, 20]], ["good", "bad"]),
-        curve=records.Curve(threshold, flagged, tpr, fpr, precision, f1, precision / 0.3, tpr**2, tpr**0.5, cost, 500),
-        deciles=records.Deciles(*map(np.array, bands)),
-        calibration=records.Calibration(np.array([0.2, 0.7]), np.array([0.1, 0.5]), np.array([50, 50])),
-        histogram=records.Histogram(np.array([0, 0.5, 1]), np.array([0.2, 0.8]), np.array([0.6, 0.4])),
-    )
-
-
-def binary(names=("model",), tuned=False, **fields):
-    models = [scored_model(name, 0.7439 + 0.0047 * place, tuned) for place, name in enumerate(names)]
-    facts = {"labels": ["good", "bad"], "positive": "bad", "positives": 30, "positive_rate": 0.3}
-    return report_of("binary", BINARY_METRICS, models, **facts | fields)
-
-
-def part(column, value, old, new, names=("champion", "challenger")):
-    models = {names[0]: {"roc_auc": around(old)}, names[1]: {"roc_auc": around(new)}}
-    return Slice(column, value, 5000, 275, 0.055, models, [versus(names[1], names[0], "roc_auc", new - old)])
-
-
+@cache
 def credit():
-    """Two models, cut-offs by cost, 17 slices and 5 findings of two lines each."""
-    slices = [part("month", month, 0.74, 0.74 + month / 2000) for month in range(1, 13)]
-    slices += [part("region", name, 0.75, 0.755) for name in ("East", "NA", "North")]
-    slices += [part("region", "West", 0.735, 0.69), part("region", None, nan, nan)]
-    message = Phrase("A finding that is long enough to need a second line " * 2, "这条发现很长，需要占用两行。" * 4)
-    findings = [Finding("slice", message)] * 5
-    return binary(["champion", "challenger"], tuned=True, slices=slices, findings=findings, rows=58_923, dropped=1077)
+    """Two models, cut-offs by cost, and 17 slices."""
+    models = {"score": ["champion", "challenger"], "lower_is_positive": "champion"}
+    costs = {"cost_fp": 0.2, "cost_fn": 0.6, "amount": "amount"}
+    return evaluate("status", data=loans(), positive="bad", by=["month", "region"], **models, **costs).report
 
 
-def multiclass(matrix, labels, names=("model",), **fields):
-    models = [ModelResult(name, {"accuracy": around(0.832)}, **tally(matrix, labels)) for name in names]
-    return report_of("multiclass", [ACCURACY], models, labels=labels[: len(matrix)], **fields)
+def rows_of(matrix, labels):
+    """The truth and predictions of a matrix with the truth in rows. Extra columns are labels that are no class."""
+    matrix = np.array(matrix)
+    cells = np.nonzero(matrix)
+    return [[labels[index] for index in np.repeat(side, matrix[cells])] for side in cells]
 
 
+def multiclass(matrix, labels, names=("model",), **options):
+    truth, pred = rows_of(matrix, labels)
+    return evaluate(
+        truth, dict.fromkeys(names, pred), task="multiclass", labels=labels[: len(matrix)], **options
+    ).report
+
+
+@cache
 def animals():
     """`fox` is never predicted, and `ufo` is no class."""
     return multiclass([[90, 10, 0, 0], [3, 16, 0, 1], [0, 4, 0, 0]], ["cat", "dog", "fox", "ufo"])
@@ -158,42 +88,68 @@ def many_classes(labels, **options):
     return multiclass(matrix, labels, **options)
 
 
+@cache
 def chinese():
     return many_classes([f"跨境订单问题{number}" for number in range(30)], names=["旧模型", "新模型"])
 
 
+@cache
 def thousand_classes():
-    return many_classes(list(range(1000)))
+    return many_classes(list(range(1000)), confidence=None)
 
 
+@cache
 def hostile():
-    text = " ".join(HOSTILE)
-    names = ["_$\\bad{$", HOSTILE[1]]
-    estimates = {name: {"accuracy": around(0.8)} for name in names}
-    return many_classes(
-        HOSTILE,
-        names=names,
-        verdict=text,
-        findings=[Finding("label", label) for label in HOSTILE],
-        checks=[records.Check(text, False, nan, text)],
-        slices=[Slice("$\\bad{$", label, 10, None, nan, estimates, []) for label in HOSTILE],
-        command=text,
-    )
+    text, (truth, pred) = " ".join(HOSTILE), rows_of(np.eye(len(HOSTILE), dtype=int) * 9 + 1, HOSTILE)
+    models = dict.fromkeys(["_$\\bad{$", HOSTILE[1]], pred)
+    report = evaluate(truth, models, labels=HOSTILE, by={"$\\bad{$": truth}, metrics="accuracy").report
+    findings = [Finding("label", label) for label in HOSTILE]
+    return replace(report, verdict=text, findings=findings, checks=[Check(text, False, nan, text)], command=text)
 
 
+@cache
 def regression(points=100):
+    """A tenth too low everywhere. One truth is zero, so MAPE is undefined."""
     truth = np.linspace(0, 500, points)
-    metrics = [metric("mae", "MAE", "MAE", "lower", in_target_units=True), metric("mape", "MAPE", "MAPE", "lower")]
-    estimates = {"mae": around(36.69812, 1.5), "mape": Estimate(nan, reason=Phrase("Some truth is 0.", "真实值含零。"))}
-    model = ModelResult("model", estimates, points=records.Points(truth, 0.9 * truth, points))
-    return report_of("regression", metrics, [model])
+    return evaluate(truth, 0.9 * truth).report
 
 
+@cache
+def stores():
+    """Skewed errors, sliced by the clusters themselves."""
+    rng, store = np.random.default_rng(0), np.arange(400) % 20
+    truth = rng.lognormal(3, 1, 20)[store] * rng.lognormal(0, 0.2, 400)
+    models = {name: truth * rng.lognormal(0, 0.3, 400) for name in ("current", "new")}
+    return evaluate(truth, models, by={"store": store}, cluster=store).report
+
+
+@cache
 def crowded():
-    """Ten models with long names, and 10,000 slices."""
+    """Ten models with long names, and 400 slices in 8 columns."""
+    rng = np.random.default_rng(0)
+    truth = rng.random(1000) < 0.4
     names = [f"gradient_boosting_depth_{number}_learning_rate_0.05_final" for number in range(10)]
-    slices = [part(f"column{n % 8}", n, 0.74, 0.7 + n / 1e5, (names[0], names[-1])) for n in range(10_000)]
-    return binary(names, tuned=True, slices=slices)
+    scores = {name: 1 / (1 + np.exp(rng.normal(0.5 - truth))) for name in names}
+    columns = {f"column{number}": rng.integers(0, 50, 1000) for number in range(8)}
+    metrics = "roc_auc ks average_precision accuracy precision recall f1 brier".split()
+    return evaluate(truth, score=scores, by=columns, cutoff="f1", metrics=metrics).report
 
 
-CASES = [binary, credit, animals, chinese, thousand_classes, hostile, regression, crowded]
+def multilabel():
+    truth, flipped = np.random.default_rng(0).random((2, 200, 4)) < 0.3
+    return evaluate(truth.astype(int), (truth ^ flipped).astype(int)).report
+
+
+def several_outputs():
+    truth, errors = np.random.default_rng(0).normal(size=(2, 200, 3))
+    return evaluate(truth, truth + errors, weight=np.linspace(1, 2, 200)).report
+
+
+def one_class():
+    return evaluate([0] * 20, score=np.linspace(0, 1, 20)).report
+
+
+CASES = [
+    *(binary, credit, animals, chinese, thousand_classes, hostile),
+    *(regression, stores, multilabel, several_outputs, one_class, crowded),
+]

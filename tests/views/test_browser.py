@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -18,7 +17,7 @@ PAGES = [
     (factory.credit, "zh"),
     (factory.chinese, "zh"),
     (factory.hostile, "en"),
-    (factory.regression, "en"),
+    (factory.stores, "en"),
     (factory.crowded, "en"),
 ]
 
@@ -65,14 +64,9 @@ def show(browser, tmp_path):
     assert complaints == []
 
 
-@cache
-def rendered(case, lang):
-    return html.render(case(), lang)
-
-
 @pytest.mark.parametrize(("case", "lang"), PAGES)
 def test_nothing_is_cut_off_on_a_phone_a_desktop_or_paper(show, case, lang):
-    page = show(rendered(case, lang))
+    page = show(html.render(case(), lang))
     assert page.locator("svg").count() >= 2
     for width, media in ((PHONE, "screen"), (DESKTOP, "screen"), (A4, "print")):
         page.set_viewport_size({"width": width, "height": 800})

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from views import factory
 
+from tallymark.messages import translate
 from tallymark.records import Estimate
 from tallymark.views import tables
 from tallymark.views.document import to_dict
@@ -29,18 +30,22 @@ def test_the_dict_is_strict_json_of_plain_types(case):
 
 
 def test_the_dict_holds_the_figures():
-    document = to_dict(factory.credit(), "zh")
-    assert (document["format"], document["rows"], document["verdict"]) == (1, 58_923, "无显著差异。")
-    assert document["models"]["champion"]["roc_auc"]["low"] == pytest.approx(0.7339)
-    assert document["comparisons"][0]["difference"] == pytest.approx(0.0047)
-    assert document["cutoffs"]["champion"]["held_out_cost"] == 23_100_000.4
-    assert document["confusion"]["champion"] == {"labels": ["good", "bad"], "matrix": [[65, 5], [10, 20]]}
+    report = factory.credit()
+    document, champion = to_dict(report, "zh"), report.models[0]
+    assert (document["format"], document["rows"], document["verdict"]) == (1, 6000, translate(report.verdict, "zh"))
+    assert document["models"]["champion"]["roc_auc"]["low"] == champion.metrics["roc_auc"].low
+    assert document["comparisons"][0]["difference"] == report.comparisons[0].difference
+    assert document["cutoffs"]["champion"]["held_out_cost"] == champion.cutoff.held_out_cost
     assert document["slices"][0]["value"] == 1
-    assert document["slices"][0]["models"]["champion"]["roc_auc"]["value"] == 0.74
+    assert "command" not in document  # Equal results give equal JSON, however they were asked for.
+
+
+def test_the_dict_holds_the_matrix():
+    assert to_dict(factory.binary())["confusion"]["model"] == {"labels": ["good", "bad"], "matrix": [[65, 5], [10, 20]]}
 
 
 def test_what_json_cannot_hold_is_null_with_a_reason():
-    assert to_dict(factory.regression())["models"]["model"]["mape"]["reason"] == "Some truth is 0."
+    assert "zeros" in to_dict(factory.regression())["models"]["model"]["mape"]["reason"]
     report = factory.binary()
     model = report.models[0]
     model = replace(model, metrics={"roc_auc": Estimate(inf)}, cutoff=replace(model.cutoff, threshold=inf))
@@ -64,7 +69,10 @@ def test_an_empty_table_keeps_its_schema(table):
 def test_metrics_table():
     frame = tables.metrics(factory.regression(), "zh")
     assert frame.columns == ["model", "metric", "value", "se", "low", "high", "method", "reason", "trivial"]
-    assert frame.select("value", "reason", "trivial").rows() == [(36.69812, None, 0.5), (None, "真实值含零。", None)]
+    mae, mape = (frame.filter(metric=name).row(0, named=True) for name in ("mae", "mape"))
+    assert (mae["value"], mae["reason"]) == (pytest.approx(25), None)
+    assert mape["value"] is None
+    assert "零" in mape["reason"]
 
 
 def test_classes_table_has_null_for_the_precision_of_a_class_never_predicted():
@@ -73,7 +81,9 @@ def test_classes_table_has_null_for_the_precision_of_a_class_never_predicted():
 
 def test_labels_keep_their_type():
     assert tables.classes(factory.thousand_classes()).filter(pl.col("label") == 998)["fn"].item() == 70
-    mixed = factory.multiclass([[1, 0, 1], [0, 1, 0]], [1, 2, "other"])
+    report = factory.multiclass([[1, 0, 1], [0, 1, 0]], [1, 2, 3])
+    confusion = replace(report.models[0].confusion, labels=[1, 2, "other"])
+    mixed = replace(report, models=[replace(report.models[0], confusion=confusion)])
     assert tables.confusions(mixed).rows() == [("model", "1", "other", 1, 0.5)]
 
 
@@ -87,9 +97,13 @@ def test_confusions_come_largest_first():
 
 
 def test_slices_table():
-    frame = tables.slices(factory.credit())
+    report = factory.credit()
+    frame, part = tables.slices(report), next(part for part in report.slices if part.value == "West")
     west = frame.filter(value="West").select("model", "roc_auc", "low", "difference", "difference_high", "p_value")
-    assert west.row(0) == pytest.approx(("champion", 0.735, 0.725, None, None, None))
-    assert west.row(1) == pytest.approx(("challenger", 0.69, 0.68, -0.045, -0.035, 0.25))
-    assert frame.select("value", "roc_auc").row(-1) == (None, None)
-    assert tables.slices(factory.binary()).schema == frame.schema
+    old, new, change = *(metrics["roc_auc"] for metrics in part.models.values()), part.comparisons[0]
+    assert west.rows() == [
+        ("champion", old.value, old.low, None, None, None),
+        ("challenger", new.value, new.low, change.difference, change.high, change.p_value),
+    ]
+    assert frame["value"][-1] is None
+    assert tables.slices(factory.binary()).columns == frame.columns

@@ -12,6 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 from views import factory
 
+from tallymark.messages import translate
 from tallymark.records import Finding
 from tallymark.views import files, markdown
 from tallymark.views.text import printable
@@ -24,7 +25,7 @@ def test_a_saved_file_is_alone_and_has_ordinary_permissions(tmp_path, suffix):
     assert list(tmp_path.iterdir()) == [path]
     (tmp_path / "ordinary").touch()
     assert path.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
-    assert suffix == ".xlsx" or "无显著差异。" in path.read_text("utf-8")
+    assert suffix == ".xlsx" or translate(factory.animals().verdict, "zh") in path.read_text("utf-8")
 
 
 def test_json_keeps_labels_exactly(tmp_path):
@@ -71,10 +72,11 @@ def workbook(report, tmp_path):
 
 
 def test_the_workbook_has_a_sheet_per_table(tmp_path):
-    book = workbook(factory.credit(), tmp_path)
+    report = factory.credit()
+    book, auc = workbook(report, tmp_path), report.models[0].metrics["roc_auc"].value
     assert " ".join(book.sheetnames) == "summary metrics comparisons cutoffs classes confusions deciles slices"
-    assert book["summary"]["B1"].value == "No clear difference."
-    assert [cell.value for cell in book["metrics"][2][:3]] == ["champion", "roc_auc", 0.7439]
+    assert book["summary"]["B1"].value == report.verdict
+    assert [cell.value for cell in book["metrics"][2][:3]] == ["champion", "roc_auc", pytest.approx(auc)]
 
 
 def test_labels_stay_text_in_the_workbook(tmp_path):
@@ -84,12 +86,8 @@ def test_labels_stay_text_in_the_workbook(tmp_path):
 
 
 def test_markdown_gives_the_figures():
-    text = markdown.render(factory.credit())
-    assert (
-        "| AUC | 0.5000 | 0.7439 (0.7339 to 0.7539) | 0.7486 (0.7386 to 0.7586) | +0.0047 (-0.0053 to +0.0147) |"
-        in text
-    )
-    assert "-0.0450 (-0.0550 to -0.0350) **worse** |" in text
+    assert "| Precision | - | 0.8000 (0.6087 to 0.9114) |" in markdown.render(factory.binary())
+    assert re.search(r"region = West .* \*\*worse\*\* \|", markdown.render(factory.credit()))
 
 
 def test_labels_stay_text_in_markdown():

@@ -1,7 +1,6 @@
 import io
 import warnings
 
-import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
@@ -10,13 +9,6 @@ from views import factory
 
 from tallymark.views.plots import KINDS, draw, fonts
 from tallymark.views.plots.chart import visible_points
-
-
-@pytest.fixture(autouse=True)
-def no_windows():
-    matplotlib.use("agg")
-    yield
-    pyplot.close("all")
 
 
 def legend(ax):
@@ -44,16 +36,29 @@ def test_given_axes_are_used_and_their_figure_keeps_its_size():
 def test_roc_shows_the_curve_its_band_the_cutoff_and_chance():
     ax = draw(factory.binary(), "roc")
     curve, cutoff, chance = (line.get_xydata() for line in ax.lines)
-    np.testing.assert_allclose(curve[:, 1] ** 2, curve[:, 0])
-    assert cutoff.tolist() == [[0.25, 0.5]]
+    np.testing.assert_allclose(curve, [[0, 0], [5 / 70, 2 / 3], [20 / 70, 1], [1, 1]])
+    np.testing.assert_allclose(cutoff, [[5 / 70, 2 / 3]])
     assert chance.tolist() == [[0, 0], [1, 1]]
     assert len(ax.collections) == 1
-    assert legend(ax) == ["model: AUC 0.744 [0.734, 0.754]", "Cut-off", "Chance"]
+    auc = factory.binary().models[0].metrics["roc_auc"]
+    assert legend(ax) == [f"model: AUC 0.917 [{auc.low:.3f}, {auc.high:.3f}]", "Cut-off", "Chance"]
 
 
 def test_ks_marks_the_gap_and_precision_recall_the_prevalence():
-    assert legend(draw(factory.binary(), "ks"))[0] == "model: KS 0.250 at 0.75"
+    assert legend(draw(factory.binary(), "ks"))[0] == "model: KS 0.714 at 0.4"
     assert list(draw(factory.binary(), "precision_recall").lines[-1].get_ydata()) == [0.3, 0.3]
+
+
+def test_scores_in_even_steps_get_a_bin_each():
+    shares, edges, _ = draw(factory.credit(), "scores", model="champion").patches[0].get_data()
+    loans = factory.loans()
+    counts = np.histogram(loans["champion"][loans["status"] == "bad"], edges)[0]
+    assert set(np.diff(edges)) == {10}
+    np.testing.assert_allclose(shares, counts / counts.sum(), atol=1 / 400)
+
+
+def test_pooled_outputs_are_said_to_be():
+    assert "All 3 outputs together" in legend(draw(factory.several_outputs(), "residuals"))
 
 
 def test_a_model_keeps_its_colour():

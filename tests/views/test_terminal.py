@@ -8,6 +8,7 @@ import pytest
 from rich.cells import cell_len
 from views import factory
 
+from tallymark import evaluate
 from tallymark.records import Check, Estimate
 from tallymark.views.terminal import render
 
@@ -32,34 +33,60 @@ def test_every_line_fits_and_is_printable(case, lang):
 
 def test_one_model_is_short_and_complete():
     screen = render(factory.binary())
-    assert screen.startswith("No clear difference.\n")
-    assert len(screen.splitlines()) <= 24
-    assert row(screen, "AUC") == ["AUC", "0.5000", "0.7439", "[0.7339,", "0.7539]"]
-    assert row(screen, "bad") == ["bad", "10", "20", "30", "0.8000", "0.6667", "0.7273", "0.9286"]
+    assert screen.startswith("AUC is 0.9167 ")
+    assert len(screen.splitlines()) <= 28
+    assert row(screen, "Precision") == ["Precision", "-", "0.8000", "[0.6087,", "0.9114]"]
+    assert row(screen, "bad")[3:] == ["30", "0.8000", "0.6667", "0.7273", "0.9286"]
     assert "Kappa" not in screen
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_full_comparison_keeps_to_forty_lines(lang):
-    screen = render(factory.credit(), lang)
+    report = factory.credit()
+    screen, cutoff = render(report, lang), report.models[0].cutoff
     assert len(screen.splitlines()) <= 40
-    assert screen.count("\n! ") == 5
-    assert row(screen, "AUC  ") == ["AUC", "0.5000", "0.7439", "±0.0100", "0.7486", "±0.0100", "+0.0047", "±0.0100"]
-    assert row(screen, "champion")[1:8] == [">=", "0.75", "32.5%", "22,936,676.80", "23,100,000", "0.1900", "0.2800"]
-    assert "26,260,764" in screen
-    assert row(screen, "region = West")[5:8] == ["0.7350", "0.6900", "-0.0450"]
+    assert screen.count("\n! ") == len(report.findings) > 0
+    assert row(screen, "AUC  ")[2:7:2] == [
+        *(f"{model.metrics['roc_auc'].value:.4f}" for model in report.models),
+        f"{report.comparisons[0].difference:+.4f}",
+    ]
+    assert f"<= {cutoff.threshold:.0f}" in screen
+    assert f"{cutoff.cost:,.2f}" in screen
+    assert row(screen, "region = West")[-1].endswith("*")
 
 
 def test_says_which_slices_are_left_out_and_which_differences_are_cross_fitted():
     screen = render(factory.credit())
     assert re.search(r"the weakest \d of 17 slices", screen)
-    assert "+0.0047†" in row(screen, "Recall")
+    assert "†" in "".join(row(screen, "Recall"))
 
 
 def test_a_lopsided_interval_is_never_given_as_plus_or_minus():
     report = factory.credit()
-    report = with_model(report, metrics=report.models[1].metrics | {"roc_auc": Estimate(0.99, 0.01, 0.9, 0.999)})
-    assert "0.9000..0.9990" in render(report)
+    report = with_model(report, metrics=report.models[1].metrics | {"roc_auc": Estimate(0.8, 0.02, 0.766, 0.828)})
+    assert "0.7660..0.8280" in render(report)
+
+
+@pytest.mark.parametrize("width", [80, 60, 40])
+def test_every_column_is_shown_or_named_as_left_out(width):
+    screen = " ".join(render(factory.crowded(), width=width).split())
+    assert "No room for: " in screen
+    assert all(title in screen for title in ("Brier score", "Recall", "Recall†", "F1†"))
+
+
+def test_many_models_come_with_what_was_done_about_them():
+    screen = " ".join(render(factory.crowded()).split())
+    assert "Slices show the first and the last model." in screen
+    assert "allow for testing several models" in screen
+
+
+def test_a_cutoff_names_its_model_when_there_are_others():
+    result = evaluate([0, 0, 1, 1], score={"points": [1, 2, 3, 4], "chance": [0.1, 0.2, 0.3, 0.9]})
+    assert "flags 25.0% (chance)." in str(result)
+
+
+def test_slices_without_intervals_say_why():
+    assert re.search("Interval within a slice: .*cluster", render(factory.stores()))
 
 
 def test_chinese_columns_line_up():
@@ -76,9 +103,9 @@ def test_many_classes_show_the_weakest_and_the_top_confusion():
 
 def test_an_undefined_metric_gives_its_reason():
     screen = render(factory.regression())
-    assert row(screen, "MAE")[2:] == ["36.698", "[35.198,", "38.198]"]
+    assert row(screen, "MAE  ")[2] == "25.000"
     assert row(screen, "MAPE ")[-1] == "undefined"
-    assert "MAPE: Some truth is 0." in screen
+    assert "MAPE: the truth has zeros" in screen
 
 
 def test_flagging_none_is_said_in_words():

@@ -4,6 +4,7 @@ _PUNCTUATION = {
     "comma": (", ", "、"),
     "range": ("{low} to {high}", "{low} 至 {high}"),
     "reason": ("{subject}: {reason}", "{subject}：{reason}"),
+    "note": ("{subject}: {reason}.", "{subject}：{reason}。"),
     "of_model": ("{caption} ({model})", "{caption}（{model}）"),
 }
 
@@ -73,7 +74,7 @@ _REMARKS = {
     "worse": ("worse", "更差"),
     "passed": ("PASS", "通过"),
     "failed": ("FAIL", "未通过"),
-    "assumed": ("Assumed:", "假设:"),
+    "assumed": ("Assumed:", "假设："),
     "fact.rows": ("{rows} rows", "{rows} 条样本"),
     "fact.dropped": ("{rows} dropped", "已剔除 {rows} 条"),
     "fact.positive": ("positive: {label} ({rate})", "正类：{label}（{rate}）"),
@@ -85,12 +86,17 @@ _REMARKS = {
     "fact.some_models": ("{shown} of {total} models shown", "共 {total} 个模型，仅显示 {shown} 个"),
     "trivial_is": ("Trivial: {name}.", "朴素预测：{name}。"),
     "clear_difference": ("{mark} Clear difference.", "{mark} 差异显著。"),
+    "corrected": (
+        "p values and clear differences allow for testing several models; the intervals do not.",
+        "p 值与显著性已作多重比较校正，区间未作校正。",
+    ),
+    "no_room": ("No room for: {columns}. A saved report has them.", "宽度不足，未显示：{columns}。详见保存的报告。"),
     "cutoff.plain": ("Cut-off: score {condition} flags {flagged}.", "阈值：分数 {condition} 判为正类，占 {flagged}。"),
     "cutoff.rule": ("Rule: {rule}.", "规则：{rule}。"),
     "cutoff.none_costs": ("Flagging none costs {cost}.", "全部判负的成本为 {cost}。"),
     "cutoff.cross_fitted": (
-        "{mark} Cross-fitted.",
-        "{mark} 交叉拟合值。",
+        "{mark} Judged on rows that did not choose the cut-off.",
+        "{mark} 交叉拟合值：在未参与选择阈值的样本上评估。",
     ),
     "classes.all": ("Per class", "各类别指标"),
     "classes.weakest": ("The weakest {shown} of {total} classes by F1", "{total} 个类别中 F1 最低的 {shown} 个"),
@@ -99,7 +105,10 @@ _REMARKS = {
     "deciles.caption": ("Bands of score, most positive first", "按分数分段，最可能为正类的在前"),
     "outputs.all": ("Per output", "各输出的指标"),
     "outputs.first": ("The first {shown} of {total} outputs", "{total} 个输出中的前 {shown} 个"),
-    "slices.all": ("{metric} by slice", "各分组表现：{metric}"),
+    "slices.all": ("{metric} by {column}", "按 {column} 分组：{metric}"),
+    "slices.no_value": ("Undefined in a slice", "分组内无定义"),
+    "slices.no_interval": ("Interval within a slice", "分组内的区间"),
+    "slices.two_models": ("Slices show the first and the last model.", "分组表现仅列出第一个和最后一个模型。"),
     "slices.weakest": (
         "{metric} in the weakest {shown} of {total} slices",
         "{total} 个分组中最弱的 {shown} 个：{metric}",
@@ -114,8 +123,13 @@ _PAGE = {
     "language_tag": ("en", "zh-CN"),
     "page.cross_fitted": (
         "{mark} Cross-fitted: the cut-off is chosen on some rows and judged on others, so this is what to expect on "
-        "new data.",
-        "{mark} 交叉拟合值：在一部分样本上选择阈值，在其余样本上评估，反映在新数据上的预期表现。",
+        "new data. It need not equal the gap between the two values beside it.",
+        "{mark} 交叉拟合值：在一部分样本上选择阈值，在其余样本上评估，反映在新数据上的预期表现，"
+        "因此不一定等于左侧两个数值之差。",
+    ),
+    "page.cross_fitted_outcomes": (
+        "Metrics that depend on the cut-off are compared on rows that did not choose it ({mark}).",
+        "依赖阈值的指标，在未参与选择阈值的样本上比较（{mark}）。",
     ),
     "page.intervals": (
         "The small figures are {level} confidence intervals.",
@@ -161,9 +175,9 @@ _PLOTS = {
     "plot.residuals": ("Residuals", "残差图"),
     "plot.predicted_vs_actual": ("Predicted and actual", "预测值与实际值"),
     "plot.most_confused": ("The {shown} most confused of {total} classes", "{total} 个类别中最易混淆的 {shown} 个"),
-    "plot.fpr": ("False positive rate", "假正率"),
-    "plot.tpr": ("True positive rate", "真正率"),
-    "plot.fnr": ("False negative rate", "假负率"),
+    "plot.fpr": ("False positive rate", "假阳性率"),
+    "plot.tpr": ("True positive rate", "真阳性率"),
+    "plot.fnr": ("False negative rate", "假阴性率"),
     "plot.flagged": ("Share of rows flagged", "判为正类的样本比例"),
     "plot.captured": ("Share of positives captured", "捕获的正例比例"),
     "plot.class_flagged": ("Share of the class flagged", "各类被判为正类的比例"),
@@ -171,6 +185,9 @@ _PLOTS = {
     "plot.true_class_share": ("Share of the true class", "占真实类别的比例"),
     "plot.mean_prediction": ("Predicted probability", "预测概率"),
     "plot.observed_rate": ("Observed rate", "实际正例率"),
+    "plot.confidence": ("Confidence in the predicted class", "预测类别的置信度"),
+    "plot.share_right": ("Share predicted right", "实际准确率"),
+    "plot.outputs": ("All {count} outputs together", "{count} 个输出合并显示"),
     "plot.threshold": ("Threshold", "阈值"),
     "plot.predicted": ("Predicted", "预测值"),
     "plot.actual": ("Actual", "实际值"),

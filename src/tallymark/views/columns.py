@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rich.cells import cell_len
 
 from tallymark.views.grids.cells import Cell, Grid
-from tallymark.views.text import shorten_apart, wrap
+from tallymark.views.text import Words, shorten_apart, wrap
 
 CLEAR = "*"
 _GAP = 2
@@ -18,10 +18,11 @@ _STYLES = {"bold": "1", "dim": "2", "worse": "31", "better": "32", "warning": "3
 
 @dataclass(frozen=True, slots=True)
 class Screen:
-    """The terminal's width, and whether it takes colour."""
+    """The terminal's width, whether it takes colour, and its language."""
 
     width: int
     color: bool
+    words: Words
 
     def paint(self, text: str, style: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.color and style and text else text
@@ -43,20 +44,22 @@ class Screen:
         return next((grid for grid in grids if self.fits(grid)), grids[-1])
 
     def table(self, grid: Grid) -> list[str]:
-        """The caption and rows. Columns that do not fit go from the right, since a number is never cut."""
-        widths = self._widths(grid)
+        """The caption and rows. A number is never cut: columns that do not fit go from the right, and are named."""
+        all_titles, widths = grid.header, self._widths(grid)
         while len(widths) > 1 and _total(widths) > self.width:
             grid = replace(grid, header=grid.header[:-1], rows=[row[:-1] for row in grid.rows])
             widths = self._widths(grid)
-        titles = {width: shorten_apart(grid.header, width) for width in set(widths)}
+        titles = _titles(grid.header, widths)
         columns = []
         for index, width in enumerate(widths):
             body = [row[index] for row in grid.rows]
-            texts = [titles[width][index], *shorten_apart([cell.text for cell in body], width)]
-            styles = ["dim", *("dim" if cell.muted else cell.outcome for cell in body)]
+            texts = [*titles[index], *shorten_apart([cell.text for cell in body], width)]
+            styles = [*["dim"] * len(titles[index]), *("dim" if cell.muted else cell.outcome for cell in body)]
             on_left = index < grid.name_columns or any(cell.limits for cell in body)
             columns.append([self._pad(*each, width, on_left) for each in zip(texts, styles, strict=True)])
         lines = [(" " * _GAP).join(row).rstrip() for row in zip(*columns, strict=True)]
+        if left_out := all_titles[len(widths) :]:
+            lines += self.paragraph(self.words("no_room", columns=self.words.listing(left_out)), "dim")
         return self.paragraph(grid.caption, "bold") + lines
 
     def _pad(self, text: str, style: str, width: int, on_left: bool) -> str:
@@ -78,6 +81,17 @@ class Screen:
                 break
             widths[max(loose, key=lambda index: (is_long[index], widths[index]))] -= 1
         return widths
+
+
+def _titles(header: list[str], widths: list[int]) -> list[list[str]]:
+    """The lines of each column's title. One that is too wide takes two lines if it can, and is shortened if not."""
+    titles = []
+    for index, (title, width) in enumerate(zip(header, widths, strict=True)):
+        lines = wrap(title, width)
+        parts_at_space = len(lines) == 2 and " ".join(lines) == title
+        titles.append(lines if parts_at_space else [shorten_apart(header, width)[index]])
+    height = max(map(len, titles))
+    return [[""] * (height - len(lines)) + lines for lines in titles]
 
 
 def _total(widths: list[int]) -> int:

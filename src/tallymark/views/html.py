@@ -25,6 +25,7 @@ _MOST_MODELS = 20
 _MOST_SENTENCES = 20
 _MOST_TILES = 3
 _PHONE_CHARACTERS = 46
+_TITLE_SCALE = 0.95  # a column's title is set smaller than its numbers, but bold
 _FRAME_BYTES = 200  # the markup around a picture
 
 Item = TypeVar("Item")
@@ -103,7 +104,7 @@ def _first_few(items: Sequence[Item]) -> tuple[Sequence[Item], int]:
 def _phone_columns(grid: Grid) -> int:
     """How many numbers go on a line when a phone must put each row's name above them; 0 if it need not."""
     widths = [
-        1 + max(cell_len(text) for text in [*title.split(), *(cell.text for cell in column)])
+        1 + max([_TITLE_SCALE * cell_len(word) for word in title.split()] + [cell_len(cell.text) for cell in column])
         for title, *column in zip(grid.header, *grid.rows, strict=True)
     ]
     if sum(widths) <= _PHONE_CHARACTERS or grid.name_columns > 1:

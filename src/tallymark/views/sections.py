@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from math import isnan
 
 from tallymark.records import ModelResult, Report
 from tallymark.views import formats, selection
@@ -73,9 +74,10 @@ def _metrics(report: Report, detailed: list[ModelResult], words: Words) -> Secti
         intro.append(words("page.differences", baseline=words.name(report.models[0].name)))
     if report.trivial:
         intro.append(words("trivial_is", name=report.trivial_name))
-    notes = metrics.no_interval_notes(report, words)
-    if any(model.cutoff and model.cutoff.held_out for model in report.models):
-        notes.insert(0, words("page.cross_fitted", mark=CROSS_FITTED))
+    notes = metrics.correction_notes(report, words) + metrics.no_interval_notes(report, words)
+    if report.comparisons and any(model.cutoff and model.cutoff.held_out for model in report.models):
+        key = "page.cross_fitted" if len(report.models) == 2 else "page.cross_fitted_outcomes"
+        notes.insert(0, words(key, mark=CROSS_FITTED))
     if len(detailed) < len(report.models):
         notes.append(words("page.some_models", models=words.listing(words.names([model.name for model in detailed]))))
     rows = [[grid] for grid in metrics.metric_grids(report, ordered, words)]
@@ -120,4 +122,6 @@ def _slices(report: Report, words: Words) -> Section:
     ]
     left_out = sum(map(len, columns[_MOST_SLICE_COLUMNS:]))
     notes = [words("page.more", count=formats.count(left_out))] if left_out else []
-    return Section(words("slices"), rows, "" if report.confidence is None else words("page.slices"), notes)
+    estimates = (each for part in report.slices for model in part.models.values() for each in model.values())
+    with_intervals = any(not isnan(estimate.low) for estimate in estimates)
+    return Section(words("slices"), rows, words("page.slices") if with_intervals else "", notes)

@@ -23,7 +23,8 @@ _ROW_ALLOWANCES = ((5, 12), (5, 5), (3, 3), (0, 5), (0, 3), (0, 2))
 
 def render(report: Report, lang: str = "en", width: int = 80, color: bool = False) -> str:
     """The verdict and what supports it. Tables give way to fit the height; findings and checks never do."""
-    words, screen = Words(lang), Screen(max(width, _NARROWEST), color)
+    words = Words(lang)
+    screen = Screen(max(width, _NARROWEST), color, words)
     shown = selection.with_fewer_models(report, _MOST_MODELS)
     top = [_opening(report, words, screen), _metrics(shown, words, screen), _cutoffs(shown, words, screen)]
     bottom = _closing(report, words, screen)
@@ -47,6 +48,7 @@ def _metrics(report: Report, words: Words, screen: Screen) -> Block:
     legend = [words("trivial_is", name=report.trivial_name)] if report.trivial else []
     if any(cell.outcome for grid in grids for row in grid.rows for cell in row):
         legend.append(words("clear_difference", mark=CLEAR))
+    legend += metrics.correction_notes(report, words)
     return lines + _notes(words.sentences(legend), *metrics.undefined_notes(report, shown, words), screen=screen)
 
 
@@ -72,7 +74,10 @@ def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
     cutoffs = [model.cutoff for model in report.models if model.cutoff]
     plain = len(grid.header) == 3 and not any(cutoff.tuned for cutoff in cutoffs)
     if plain and len({row[1] for row in grid.rows}) == 1:
-        flagged = words.listing([row[2].text for row in grid.rows])
+        shares = [row[2].text for row in grid.rows]
+        if len(report.models) > 1:
+            shares = [words("of_model", caption=row[2].text, model=row[0].text) for row in grid.rows]
+        flagged = words.listing(shares)
         return screen.paragraph(words("cutoff.plain", condition=grid.rows[0][1].text, flagged=flagged))
     return screen.table(grid) + _notes(words.sentences(grid.notes), screen=screen)
 
@@ -82,7 +87,7 @@ def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list
     model = report.models[-1]
     few_classes = 0 < len(report.labels) <= _FEW_CLASSES
     if few_classes and (len(report.models) == 1 or rows >= min(len(report.labels), 5)):
-        return _all_classes(report, model, words, screen)
+        return _all_classes(report, model, words, screen, terse=rows < 5)
     if len(report.models) == 1:
         rows = max(rows, 3)
     grids = [
@@ -93,7 +98,7 @@ def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list
     return [screen.table(grid) for grid in grids if grid]
 
 
-def _all_classes(report: Report, model: ModelResult, words: Words, screen: Screen) -> list[Block]:
+def _all_classes(report: Report, model: ModelResult, words: Words, screen: Screen, terse: bool) -> list[Block]:
     classes = breakdowns.classes(report, model, words, _FEW_CLASSES)
     matrix = breakdowns.matrix(report, model, words, _FEW_CLASSES)
     if classes and matrix:
@@ -102,6 +107,8 @@ def _all_classes(report: Report, model: ModelResult, words: Words, screen: Scree
         joined = replace(matrix, header=matrix.header + classes.header[1:], rows=rows)
         if screen.fits(joined):
             return [screen.table(joined)]
+        if terse and len(report.labels) > 5:
+            classes = breakdowns.classes(report, model, words, 3)
         if not screen.fits(matrix):
             matrix = _numbered(matrix)
         if not screen.fits(matrix):
@@ -125,7 +132,7 @@ def _slices(report: Report, words: Words, screen: Screen, rows: int) -> Block:
         return []
     terse = last_interval_only(grid)
     layouts = with_limits(grid), with_limits(terse), with_margins(terse), values_only(grid)
-    return screen.table(screen.first_that_fits(*layouts))
+    return screen.table(screen.first_that_fits(*layouts)) + _notes(*grid.notes, screen=screen)
 
 
 def _closing(report: Report, words: Words, screen: Screen) -> list[Block]:

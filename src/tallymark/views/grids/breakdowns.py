@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import nan
+from math import isnan, nan
 
 from tallymark.records import ModelResult, Report, Slice
 from tallymark.views import formats, selection
@@ -71,13 +71,13 @@ def deciles(report: Report, model: ModelResult, words: Words) -> Grid | None:
         return None
     rows = [
         [
-            Cell(words("range", low=formats.score(bands.score_from[band]), high=formats.score(bands.score_to[band]))),
+            Cell(words("range", low=formats.score(low), high=formats.score(high))),
             *cells(formats.count(bands.rows[band]), formats.count(bands.positives[band])),
             *cells(formats.percent(bands.rate[band]), formats.Scale(2)(bands.lift[band])),
             share_cell(bands.capture[band]),
             Cell(formats.UNITLESS(bands.ks[band])),
         ]
-        for band in range(len(bands.rows))
+        for band, (low, high) in enumerate(map(sorted, zip(bands.score_from, bands.score_to, strict=True)))
     ]
     header = [words(key) for key in ("score", "rows", "positives", "positive_rate", "lift", "captured", "ks")]
     return Grid(header, rows, about(words("deciles.caption"), report, model, words))
@@ -111,9 +111,12 @@ def slice_names(parts: Sequence[Slice], words: Words, width: int = 60) -> tuple[
     return words("slice"), words.names(names, width)
 
 
-def slices_caption(report: Report, shown: int, total: int, words: Words) -> str:
-    key = "slices.all" if shown == total else "slices.weakest"
-    return words(key, metric=report.metrics[0].title, shown=shown, total=formats.count(total))
+def slices_caption(report: Report, shown: Sequence[Slice], total: int, words: Words) -> str:
+    metric = report.metrics[0].title
+    if len(shown) < total:
+        return words("slices.weakest", metric=metric, shown=len(shown), total=formats.count(total))
+    columns = list(dict.fromkeys(part.column for part in shown))
+    return words("slices.all", metric=metric, column=words.listing(words.names(columns, 20)))
 
 
 def slices(report: Report, parts: Sequence[Slice], words: Words, most: int) -> Grid | None:
@@ -138,6 +141,14 @@ def slices(report: Report, parts: Sequence[Slice], words: Words, most: int) -> G
             )
         rows.append(row)
     header = [heading, words("rows"), *[words("positive_share")] * with_rate]
-    header += words.names([model.name for model in models], 40) if len(models) > 1 else [words.of(headline.title)]
+    titles = words.names([model.name for model in report.models], 40)  # look-alikes are numbered among all models
+    header += [titles[0], titles[-1]] if len(models) > 1 else [words.of(headline.title)]
     header += [words("difference")] * with_difference
-    return Grid(header, rows, slices_caption(report, len(shown), len(parts), words))
+    notes = [words("slices.two_models")] if len(models) < len(report.models) else []
+    estimates = (part.models.get(model.name, {}).get(headline.name) for part in shown for model in models)
+    reasons = dict.fromkeys((isnan(each.value), words.of(each.reason)) for each in estimates if each and each.reason)
+    for undefined, reason in reasons:
+        notes.append(
+            words("note", subject=words("slices.no_value" if undefined else "slices.no_interval"), reason=reason)
+        )
+    return Grid(header, rows, slices_caption(report, shown, len(parts), words), notes)

@@ -11,7 +11,7 @@ from tallymark.views.formats import Scale
 from tallymark.views.text import Words
 
 CROSS_FITTED = "†"
-_MOST_LOPSIDED = 0.2  # how much shorter one arm of an interval may be for "±" to describe it
+_MOST_LOPSIDED = 0.1  # how much shorter one arm of an interval may be for "±" to describe it
 
 
 @dataclass(frozen=True, slots=True)

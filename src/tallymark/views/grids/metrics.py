@@ -113,6 +113,12 @@ def difference(report: Report, model: ModelResult, metric: MetricInfo) -> Cell:
     return difference_cell(comparison, formats.scale_of(report, metric), CROSS_FITTED if cross_fitted else "")
 
 
+def correction_notes(report: Report, words: Words) -> list[str]:
+    """With several challengers, an interval can exclude zero where the difference is not called clear."""
+    tested = {each.model for each in report.comparisons if not isnan(each.p_value)}
+    return [words("corrected")] if len(tested) > 1 else []
+
+
 def undefined_notes(report: Report, metrics: Sequence[MetricInfo], words: Words) -> list[str]:
     return _reasons(report, metrics, words, undefined=True)
 
@@ -129,7 +135,7 @@ def _reasons(report: Report, metrics: Sequence[MetricInfo], words: Words, undefi
             estimate = model.metrics.get(metric.name)
             if estimate and estimate.reason and isnan(estimate.value) == undefined:
                 titles.setdefault(words.of(estimate.reason), {})[words.of(metric.title)] = None
-    notes = [words("reason", subject=words.listing(list(names)), reason=reason) for reason, names in titles.items()]
+    notes = [words("note", subject=words.listing(list(names)), reason=reason) for reason, names in titles.items()]
     return notes[:_MOST_NOTES]
 
 

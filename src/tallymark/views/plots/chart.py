@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, FuncFormatter
-from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from rich.cells import cell_len
 
 from tallymark.records import Array, ModelResult, Report
 from tallymark.views import formats
+from tallymark.views.plots import legend
 from tallymark.views.text import Words
 
 # Okabe and Ito's colour-blind-safe palette without its faint yellow, then four of Paul Tol's.
@@ -25,8 +26,6 @@ INK, GREY, FAINT = "#1f2937", "#6b7280", "#e5e7eb"
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.8}
 WIDTH, HEIGHT = 4.5, 3.5  # inches; at a phone's width, a point is then about a pixel
 _DASHES = ("-", "--", ":", "-.")
-_LEGEND_LINE = 0.2  # inches
-_LEGEND_CHARACTERS = 46  # across the figure; a key and its spacing take five
 
 
 @dataclass(slots=True)
@@ -40,6 +39,10 @@ class Chart:
     owns_figure: bool
     entries: list[tuple[Artist, str]] = field(default_factory=list)
     side_axes: list[Axes] = field(default_factory=list)  # a colour bar or a second scale
+    taken: set[str] = field(init=False)  # the colours of lines that were on the axes already
+
+    def __post_init__(self) -> None:
+        self.taken = {to_hex(line.get_color()) for line in self.ax.lines}
 
     @property
     def model(self) -> ModelResult:
@@ -47,10 +50,14 @@ class Chart:
         return self.models[-1]
 
     def colour(self, model: ModelResult) -> str:
-        return PALETTE[self._place(model) % len(PALETTE)]
+        """The model's own colour, or a spare one if an earlier plot on these axes has used that."""
+        place = self._place(model)
+        own = PALETTE[place % len(PALETTE)]
+        spare = [colour for colour in PALETTE[len(self.report.models) :] if colour not in self.taken]
+        return spare[place] if own in self.taken and place < len(spare) else own
 
     def name(self, model: ModelResult) -> str:
-        return self.words.names([each.name for each in self.report.models], 20)[self._place(model)]
+        return self.words.names([each.name for each in self.report.models], 24)[self._place(model)]
 
     def _place(self, model: ModelResult) -> int:
         return [each.name for each in self.report.models].index(model.name)
@@ -90,7 +97,7 @@ class Chart:
 
     def finish(self, title: str, x: str, y: str, *, height: float = HEIGHT) -> None:
         """Titles, a quiet grid and the legend."""
-        self.resize(WIDTH, height + _LEGEND_LINE * self._add_legend())
+        self.resize(WIDTH, height + legend.add(self.ax, self.entries, WIDTH if self.owns_figure else None, INK))
         self.label(title, x, y)
         self.ax.grid(color=FAINT, linewidth=0.7)
         self.ax.set_axisbelow(True)
@@ -98,34 +105,6 @@ class Chart:
             axes.tick_params(which="both", labelsize=9.5, length=0, pad=4, labelcolor=INK)
             axes.spines[:].set_visible(False)
         self.ax.spines[["left", "bottom"]].set(visible=True, color=GREY)
-
-    def _add_legend(self) -> int:
-        """Put the legend under our own axes, where it hides nothing, or inside the user's. Returns its lines."""
-        if not self.entries:
-            return 0
-        handles, labels = zip(*self.entries, strict=True)
-        if not self.owns_figure:
-            self.ax.legend(handles, labels, fontsize=8.5, edgecolor=FAINT)
-            return 0
-        columns = max(1, min(3, _LEGEND_CHARACTERS // (max(map(cell_len, labels)) + 5)))
-        under_the_label = blended_transform_factory(
-            self.ax.figure.transFigure, self.ax.transAxes + ScaledTranslation(0, -0.5, self.ax.figure.dpi_scale_trans)
-        )
-        self.ax.legend(
-            handles,
-            labels,
-            loc="upper center",
-            bbox_to_anchor=(0.53, 0),
-            bbox_transform=under_the_label,
-            ncols=columns,
-            fontsize=9.5,
-            frameon=False,
-            borderpad=0,
-            columnspacing=1.2,
-            labelspacing=0.4,
-            labelcolor=INK,
-        )
-        return -(-len(labels) // columns)
 
     def unit_square(self) -> None:
         self.ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
@@ -138,8 +117,8 @@ class Chart:
         for axis in (self.ax.xaxis, self.ax.yaxis):
             if isinstance(axis.get_major_locator(), FixedLocator):
                 yield from axis.get_ticklabels()
-        if legend := self.ax.get_legend():
-            yield from legend.get_texts()
+        if key := self.ax.get_legend():
+            yield from key.get_texts()
 
 
 def percent_ticks() -> FuncFormatter:

@@ -103,7 +103,10 @@ def calibration(chart: Chart) -> None:
         chart.ax.scatter(bins.predicted, bins.observed, areas, chart.colour(model), edgecolors="white", zorder=3)
     chart.guide([0, 1], [0, 1], chart.words("plot.perfect"))
     chart.ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
-    chart.finish(*map(chart.words, ("plot.calibration", "plot.mean_prediction", "plot.observed_rate")))
+    if chart.report.task == "multiclass":
+        chart.finish(*map(chart.words, ("plot.calibration", "plot.confidence", "plot.share_right")))
+    else:
+        chart.finish(*map(chart.words, ("plot.calibration", "plot.mean_prediction", "plot.observed_rate")))
 
 
 def _curves(chart: Chart) -> Iterator[tuple[ModelResult, Curve]]:

@@ -41,6 +41,8 @@ def _points(chart: Chart) -> tuple[Array, Array]:
     if len(points.truth) < points.total:
         note = chart.words("plot.sample", shown=formats.count(len(points.truth)), total=formats.count(points.total))
         chart.explain_style(note, linestyle="none")
+    if chart.model.outputs:
+        chart.explain_style(chart.words("plot.outputs", count=len(chart.model.outputs)), linestyle="none")
     return points.truth.ravel().astype(float), points.pred.ravel().astype(float)
 
 

@@ -24,7 +24,9 @@ def slices(chart: Chart) -> None:
         estimates = [part.models.get(model.name, {}).get(headline.name, _UNDEFINED) for part in shown]
         value, low, high = np.array([(each.value, each.low, each.high) for each in estimates]).T
         y = np.arange(len(shown)) + 0.7 * ((place + 0.5) / len(chart.models) - 0.5)
-        ax.hlines(y, low, high, chart.colour(model), linewidth=1.4)
+        # One broken line, since a legend looking for an empty corner avoids lines but not `hlines`.
+        ends = np.column_stack([low, high, np.full_like(low, nan)]).ravel()
+        chart.line(model, ends, y.repeat(3), linewidth=1.4, linestyle="-", solid_capstyle="butt")
         chart.line(model, value, y, chart.name(model), marker="o", markersize=4.5, linestyle="none")
         if isfinite(overall := model.metrics.get(headline.name, _UNDEFINED).value):
             ax.axvline(overall, **GUIDE).set_color(chart.colour(model))
@@ -37,7 +39,7 @@ def slices(chart: Chart) -> None:
     ax.set_yticks(range(len(shown)), names)
     ax.set_ylim(len(shown) - 0.5, -0.5)
     ax.locator_params(axis="x", nbins=4)
-    title = slices_caption(report, len(shown), len(report.slices), words)
+    title = slices_caption(report, shown, len(report.slices), words)
     row_height = 0.16 + 0.08 * len(chart.models)
     chart.finish(title, words.of(headline.title), heading, height=max(2.2, 1.1 + row_height * len(shown)))
     ax.grid(False, axis="y")

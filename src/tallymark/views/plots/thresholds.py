@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from math import isfinite
 
+import numpy as np
+
+from tallymark.records import Curve, Histogram
 from tallymark.views import formats
 from tallymark.views.plots.chart import GREY, GUIDE, INK, Chart, amount_ticks, percent_ticks, visible_points
 
+_MOST_STEPS = 150
+
 
 def scores(chart: Chart) -> None:
-    histogram = chart.model.histogram
+    histogram = _bin_per_step(chart.model.curve) or chart.model.histogram
     assert histogram is not None
     classes = (
         ("plot.positives", histogram.positives, chart.colour(chart.model)),
@@ -21,6 +26,20 @@ def scores(chart: Chart) -> None:
         chart.explain(steps, chart.words(key))
     chart.ax.yaxis.set_major_formatter(percent_ticks())
     _finish(chart, "plot.scores", "score", chart.words("plot.class_share"))
+
+
+def _bin_per_step(curve: Curve | None) -> Histogram | None:
+    """For scores in a few even steps, such as points. Bins that hold now one step and now two show false peaks."""
+    if curve is None or len(values := curve.threshold[1:]) < 2 or not np.isfinite(values).all():
+        return None
+    step = np.abs(np.diff(values)).min()
+    if not np.ptp(values) <= _MOST_STEPS * step:
+        return None
+    places = (values - values.min()) / step
+    if not np.allclose(places, places.round()):
+        return None
+    positives, negatives = (np.bincount(places.round().astype(int), np.diff(rate)) for rate in (curve.tpr, curve.fpr))
+    return Histogram(values.min() + step * (np.arange(len(positives) + 1) - 0.5), positives, negatives)
 
 
 def cutoff(chart: Chart) -> None:
@@ -42,6 +61,9 @@ def cutoff(chart: Chart) -> None:
         costs.set_ylim(bottom=0)
         costs.yaxis.set_major_formatter(amount_ticks())
         chart.side_axes.append(costs)
+        # The legend belongs to the first axes, and the cost must not be drawn across it.
+        costs.set_zorder(chart.ax.get_zorder() - 1)
+        chart.ax.patch.set_visible(False)
     _finish(chart, "plot.cutoff", "plot.threshold", words.listing([words("precision"), words("recall"), words("f1")]))
 
 
