@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from tallymark.analysis.class_names import Undecided
 from tallymark.api.entry import evaluate
 
 if TYPE_CHECKING:
@@ -41,11 +42,9 @@ def confusion_matrix(truth: Any = None, pred: Any = None, *, ax: Axes | None = N
     """A heat map of true against predicted classes, coloured by share of the true class."""
     try:
         return _draw("confusion_matrix", truth, pred, ax, options)
-    except ValueError as error:
-        # `evaluate` asks whether many whole numbers are classes or counts. Asking for this plot is the answer.
-        if options.get("task") or "task='multiclass'" not in str(error):
-            raise
-    return _draw("confusion_matrix", truth, pred, ax, options | {"task": "multiclass"})
+    except Undecided:  # `evaluate` asks whether many whole numbers are classes. Asking for this plot is the answer.
+        options.setdefault("task", "multiclass")
+    return _draw("confusion_matrix", truth, pred, ax, options)
 
 
 def roc(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:

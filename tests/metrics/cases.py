@@ -213,6 +213,8 @@ def sweep_call(name, random, rows):
         ("confusion_matrix", {"labels": [1, 0], "normalize": "true"}),
         ("multilabel_confusion_matrix", {}),
         ("class_likelihood_ratios", {"replace_undefined_by": 1.0}),
+        ("recall_score", {"average": None, "labels": [0, 5], "zero_division": 0}),
+        ("class_likelihood_ratios", {"labels": [1, 0]}),
         ("hamming_loss", {}),
         ("mean_absolute_error", {}),
     )

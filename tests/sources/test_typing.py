@@ -116,7 +116,7 @@ def test_a_column_may_have_every_use(table, read):
 
 @pytest.mark.parametrize(("late", "dtype"), [("0.5", pl.Float64), ("other", pl.String), ("007", pl.String)])
 def test_a_late_value_widens_the_whole_table(table, read, late, dtype):
-    result = read(table(y=["1"] * 100_000 + [late]), "y")
+    result = read(table(y=["1"] * 100_000 + [late]), "y", classes=late == "other")
     assert (result.restarts, result.types["y"], str(result.values["y"][-1])) == (1, dtype, late)
 
 

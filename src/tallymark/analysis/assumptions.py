@@ -38,20 +38,16 @@ def _of_task(study: Study) -> Iterator[str]:
 def _of_scores(study: Study, models: list[Model]) -> Iterator[str]:
     task, shape = study.plan.task, study.shape
     scored = [model for model in models if model.scores is not None]
-    ranked = [
-        model
-        for model in models
-        if model.name in shape.having("score") + shape.having("class_scores") or model in scored
-    ]
+    with_scores = {*shape.having("score"), *shape.having("class_scores"), *study.plan.scoring_preds}
+    ranked = [model for model in models if model.name in with_scores]
     extents = {model.name: extent for model in models if (extent := study.tally(model.name, "extent"))}
     defaulted = (
-        scored
-        if task == "binary"
-        else [m for m in ranked if task == "multilabel" and m.name not in shape.having("pred")]
+        scored if task == "binary" else [m for m in ranked if task == "multilabel" and not study.gave_labels(m.name)]
     )
     groups = {
         "pred_is_score": list(study.plan.scoring_preds),
         "higher_is_positive": [model.name for model in scored if not model.is_lower],
+        "lower_is_positive": [model.name for model in scored if model.is_lower],
         "default_cutoff": [
             model.name
             for model in defaulted

@@ -57,7 +57,9 @@ def judge(report: Report, requirement: Requirement) -> Check:
 def _figure_of(report: Report, requirement: Requirement) -> Estimate | Comparison:
     name, model = requirement.metric, report.models[-1]
     metric = offered(name)
-    if name not in (known := [info.name for info in report.metrics]):
+    parts = {"labels": model.classes, "scores": model.deciles, "probabilities": model.calibration}
+    cannot_have = report.task == "binary" and parts.get(metric.tally, True) is None
+    if name not in (known := [info.name for info in report.metrics]) and not cannot_have:
         raise ValueError(
             f"{name} was not computed, so it cannot be checked. Add it to metrics=, or use {', '.join(known)}."
         )

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from tallymark.analysis.class_names import declared_labels
 from tallymark.analysis.limits import check_classes
-from tallymark.analysis.plan import declared_labels
 from tallymark.analysis.study import Study
 from tallymark.formulas import labels as formulas
 from tallymark.inference.label_gauge import CountsGauge, LabelGauge
@@ -50,7 +50,7 @@ def _negative(study: Study) -> Label:
 
 def _require_a_common_label(study: Study, model: str) -> None:
     tally = study.tally(model, "labels")
-    if tally is None or ("pred", model) not in study.shape.titles:
+    if tally is None or not study.gave_labels(model):
         return
     actual, predicted = (np.bincount(side, minlength=len(tally.labels)) > 0 for side in (tally.truth, tally.pred))
     could_be_all_wrong = len(tally.labels) == 2 or set(tally.labels.tolist()) <= set(study.options.labels or ())
@@ -58,7 +58,7 @@ def _require_a_common_label(study: Study, model: str) -> None:
         titles = study.shape.titles
         raise ValueError(
             f"{titles[TRUTH]} ({listed(tally.labels[actual], 4)}) and {titles['pred', model]} "
-            f"({listed(tally.labels[predicted], 4)}) have no label in common. Recode one, or check the columns."
+            f"({listed(tally.labels[predicted], 4)}) have no label in common. Recode one, or pass scores as score=."
         )
 
 

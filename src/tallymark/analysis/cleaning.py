@@ -17,6 +17,7 @@ from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
 
 Titles = dict[Key, str]  # how a message names each column
+SUM_TOLERANCE = 0.011  # two probabilities, each rounded to two decimals
 
 
 class Losses(NamedTuple):
@@ -55,6 +56,8 @@ def clean(rows: Rows, titles: Titles, missing: str, locate: Callable[[int], str]
     for key, column in rows.columns.items():
         if key[0] != "by" and (gap := _gaps(key, column, titles[key], locate)) is not None:
             gaps[key] = gap
+        if key[0] == "class_scores" and column.values.shape[1:] == (2,) and rows.truth.values.ndim == 1:
+            _require_complements(column.values, gaps.get(key), titles[key], locate)
     weight = rows.weight
     if not gaps and (weight is None or np.count_nonzero(weight) == len(weight)):
         return Cleaned(rows)
@@ -91,7 +94,17 @@ def _gaps(key: Key, column: Column, title: str, locate: Callable[[int], str]) ->
         refuse(values > WEIGHT_RANGE[1], f"The limit is {WEIGHT_RANGE[1]:g}, so divide the column by a constant.")
     if key[0] in ("score", "class_scores") and is_wide(values):
         raise ValueError(f"{title} has integers beyond 2**53, which floats would merge. Subtract a constant from it.")
-    return gaps if gaps is None or gaps.ndim == 1 else gaps.any(axis=1)
+    return gaps if gaps is None or gaps.ndim == 1 else np.asarray(gaps.any(axis=1))
+
+
+def _require_complements(table: Array, gaps: Array | None, title: str, locate: Callable[[int], str]) -> None:
+    """Two classes are ranked by the positive one's column, which alone says nothing if the columns are logits."""
+    off = np.abs(np.add(table[:, 0], table[:, 1], dtype=np.float64) - 1) > SUM_TOLERANCE
+    if (off := off if gaps is None else off & ~gaps).any():
+        raise ValueError(
+            f"The two columns of {title} do not add up to 1 at {locate(int(off.argmax()))}. "
+            "Apply a softmax, or pass their difference as score=."
+        )
 
 
 def _all_finite(values: Array) -> bool:

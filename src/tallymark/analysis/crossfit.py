@@ -10,57 +10,69 @@ from tallymark.inference.row_variance import cluster_codes
 from tallymark.inputs.rows import AMOUNT, CLUSTER, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.grouping import mix
-from tallymark.tallies.ordering import sort_with_rows
-from tallymark.tallies.score_rows import tally_scores
+from tallymark.kernels.threads import map_if_large
+from tallymark.tallies.ordering import gather, sort_with_rows
+from tallymark.tallies.scores import ScoreTally
+from tallymark.tallies.sorted_values import Sorted
 
 FOLDS = 10
 
 
-def assign_folds(rows: Rows, is_positive: Array, seed: int) -> Array:
-    """Random folds that follow from what the rows hold, so that shuffling a file changes no figure.
+def held_out_flags(
+    rule: Rule, rows: Rows, model: str, is_positive: Array, seed: int, confidence: float | None
+) -> Array | None:
+    """Each row's decision, or None with a single cluster. A fold whose constraint cannot be met flags nothing."""
+    scores = rows.values(("score", model))
+    order = _canonical_order(rows, scores)
+    ordered, is_positive = gather(scores, order), gather(is_positive, order)
+    folds = _deal(rows, order, is_positive, np.random.default_rng(seed))
+    if not folds.any():
+        return None
+    weight, amount = (
+        None if values is None else gather(values, order) for values in (rows.weight, rows.values(AMOUNT))
+    )
+    everything = Sorted(ordered, weight=weight, amount=amount if amount is None or weight is None else amount * weight)
+    sides = [(everything.part(members), folds[members]) for members in map(np.flatnonzero, (is_positive, ~is_positive))]
 
-    Clusters stay whole. Otherwise each class is spread evenly.
-    """
-    random = np.random.default_rng(seed)
+    def threshold_without(fold: int) -> float:
+        positives, negatives = (side.part(np.flatnonzero(own != fold)) for side, own in sides)
+        return choose(rule, ScoreTally(positives, negatives), confidence).threshold
+
+    thresholds = np.array(map_if_large(threshold_without, range(folds.max() + 1), len(rows) * FOLDS))
+    flags = np.empty(len(rows), bool)
+    flags[order] = ordered >= thresholds.take(folds)
+    return flags
+
+
+def _deal(rows: Rows, order: Array, is_positive: Array, random: np.random.Generator) -> Array:
+    """Random folds, in canonical order. Clusters stay whole; otherwise each class is spread evenly."""
     if CLUSTER in rows.columns:
         codes, clusters = cluster_codes(rows)
-        return (random.permutation(len(clusters)) % FOLDS).astype(np.int8)[codes]
-    order = _canonical_order(rows)
+        return (random.permutation(len(clusters)) % FOLDS).astype(np.int8).take(codes.take(order))
     folds, dealt = np.empty(len(rows), np.int8), 0
-    for members in (order[is_positive[order]], order[~is_positive[order]]):
-        folds[members] = random.permutation((np.arange(dealt, dealt + len(members)) % FOLDS).astype(np.int8))
+    for members in (np.flatnonzero(is_positive), np.flatnonzero(~is_positive)):
+        folds[members] = random.permutation(np.resize(np.roll(np.arange(FOLDS), -dealt), len(members)))
         dealt += len(members)
     return folds
 
 
-def _canonical_order(rows: Rows) -> Array:
-    """By a hash of the scores, amount and slices. Weight only breaks ties, so that scaling it changes nothing."""
+def _canonical_order(rows: Rows, scores: Array) -> Array:
+    """By score, then amount, weight and a hash of the rest: an order that follows from what the rows hold.
+
+    Shuffling a file then changes no figure. Nor does adding a slice or a model, since the hash only orders rows
+    that are alike to this model.
+    """
+    ordered, order = sort_with_rows(scores)
+    if not (ordered[1:] == ordered[:-1]).any():
+        return order
     digest = np.zeros(len(rows), np.uint64)
     for (role, _), column in sorted(rows.columns.items()):
-        if role in ("score", "pred", "amount", "by"):
+        if role in ("score", "pred", "by") and column.values is not scores:
             digest += mix(digest + (column.values.astype(np.float64) + 0.0).view(np.uint64) + np.uint64(1))
-    keys = (digest >> np.uint64(11)).astype(np.float64)
-    if rows.weight is None:
-        return sort_with_rows(keys)[1]
-    by_weight = sort_with_rows(rows.weight)[1]
-    return by_weight[sort_with_rows(keys[by_weight])[1]]
-
-
-def held_out_flags(
-    rule: Rule, rows: Rows, is_positive: Array, scores: Array, folds: Array, confidence: float | None
-) -> Array:
-    """Where the other folds cannot meet a constraint, nothing in the fold is flagged."""
-    # In order of score, each fold's tally needs no real sort.
-    ordered, order = sort_with_rows(scores)
-    columns = [
-        is_positive[order],
-        ordered,
-        *(None if c is None else c[order] for c in (rows.weight, rows.values(AMOUNT))),
-    ]
-    fold_of, thresholds = folds[order], np.full(FOLDS, np.inf)
-    for fold in range(FOLDS):
-        training = np.flatnonzero(fold_of != fold)
-        if 0 < len(training) < len(rows):
-            tally = tally_scores(*(None if column is None else column.take(training) for column in columns))  # type: ignore[arg-type]
-            thresholds[fold] = choose(rule, tally, confidence).threshold
-    return scores >= thresholds[folds]
+    hashes = (digest >> np.uint64(11)).astype(np.float64) if digest.any() else None
+    if not (keys := [key for key in (hashes, rows.weight, rows.values(AMOUNT)) if key is not None]):
+        return order
+    order = sort_with_rows(keys[0])[1]
+    for key in (*keys[1:], scores):
+        order = gather(order, sort_with_rows(gather(key, order))[1])
+    return order

@@ -41,7 +41,8 @@ def _edges(model: Model) -> Array:
 def points_scan(model: Model) -> Scan:
     rule = model.study.options.rule
     marks = np.append(_edges(model), [] if model.threshold is None else [model.threshold])
-    return Scan(partial(_pick, *model.scores.totals()["weight"], marks, bool(rule and rule.has_costs)), _join)
+    positives, negatives = model.scores.totals()["weight"]
+    return Scan(partial(_pick, positives, negatives, marks, bool(rule and rule.has_costs)), _join)
 
 
 def _pick(positives: float, negatives: float, marks: Array, with_amounts: bool, span: Span) -> Array:
@@ -68,7 +69,7 @@ def _pick(positives: float, negatives: float, marks: Array, with_amounts: bool, 
 
 
 def _join(parts: list[Array]) -> Points:
-    return Points(*np.hstack([[[np.inf], [0], [0], [0], [0]], *parts]))
+    return Points(*np.hstack([np.array([[np.inf], [0], [0], [0], [0]]), *parts]))
 
 
 def curve(model: Model, points: Points, inflation: float) -> Curve | None:

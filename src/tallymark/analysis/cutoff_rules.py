@@ -51,12 +51,10 @@ def parse_rule(cutoff: Any, cost_fp: Any, cost_fn: Any) -> Rule | None:
     if cost_fp is None and cost_fn is None:
         return rule
     if (
-        not all(isinstance(cost, Real) and 0 <= float(cost) < math.inf for cost in (cost_fp, cost_fn))
+        not all(isinstance(cost, Real) and 0 <= float(cost) < 1e60 for cost in (cost_fp, cost_fn))
         or not cost_fp + cost_fn
     ):
-        raise OptionError(
-            f"Costs need cost_fp= and cost_fn=, neither negative and not both zero, but got {cost_fp} and {cost_fn}."
-        )
+        raise OptionError("Costs need both cost_fp= and cost_fn=, from 0 to 1e60 and not both zero.")
     return (rule or Rule("cost"))._replace(cost_fp=float(cost_fp), cost_fn=float(cost_fn))
 
 

@@ -13,12 +13,12 @@ from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
 from tallymark.analysis.verdict import beats, honest_estimate
 from tallymark.analysis.wording import figure, percent, series
-from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.probabilities import Bins
 from tallymark.inference.intervals import two_sided_p
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
-from tallymark.records import Finding, ModelResult, Report
+from tallymark.records import Estimate, Finding, ModelResult, Report
 from tallymark.tallies.ledger import DROPPED, EVERYTHING, SIZE
 
 ALPHA = 0.01  # for each kind of finding, shared among the models and slices that it looks at
@@ -30,25 +30,34 @@ def finding(kind: str, key: str = "", /, **values: object) -> Finding:
     return Finding(kind, say(f"finding.{key or kind}", **values))
 
 
-def no_better_than_trivial(report: Report, headline: Metric, already_told: list[str]) -> Iterator[Finding]:
-    trivial = report.trivial.get(headline.name)
-    if trivial is None or headline.better == "zero" or headline.interval == "none":
-        return
-    estimates = {
-        model.name: honest_estimate(model, headline.name) for model in report.models if model.name not in already_told
-    }
-    known = {name: estimate for name, estimate in estimates.items() if estimate and not math.isnan(estimate.value)}
-    sign = -1 if headline.better == "lower" else 1
-    # A skewed interval can reach the trivial value from far away, and that is no sign of a weak model.
-    near = {
-        name: estimate
-        for name, estimate in known.items()
-        if not sign * (estimate.value - trivial) > 2.5 * estimate.se > 0
-    }
-    if weak := [name for name, estimate in near.items() if not beats(estimate, trivial, headline)]:
+def no_better_than_trivial(
+    report: Report, headline: Metric, already_told: list[str], by_chance: list[str]
+) -> Iterator[Finding]:
+    if report.task == "regression" and headline.name not in report.trivial:
+        headline = next((offered(name) for name in report.trivial if name in ("rmse", "mse", "r2")), headline)
+    models = [model for model in report.models if model.name not in already_told]
+    weak = [model.name for model in models if _is_trivial(honest_estimate(model, headline.name), report, headline)]
+    if weak:
         yield finding(
             "no_better_than_trivial", models=series(weak), metric=title(headline), trivial=report.trivial_name
         )
+    if guessing := [name for name in by_chance if name not in weak + already_told]:
+        yield finding("no_better_than_trivial", "chance", models=series(guessing))
+
+
+def _is_trivial(estimate: Estimate | None, report: Report, metric: Metric) -> bool:
+    trivial = report.trivial.get(metric.name)
+    if (
+        estimate is None
+        or math.isnan(estimate.value)
+        or trivial is None
+        or metric.better == "zero"
+        or metric.interval == "none"
+    ):
+        return False
+    gain = (estimate.value - trivial) * (-1 if metric.better == "lower" else 1)
+    # A skewed interval can reach the trivial value from far away, and that is no sign of a weak model.
+    return not (gain > 2.5 * estimate.se > 0 or beats(estimate, trivial, metric))
 
 
 def label_findings(report: Report, model: ModelResult) -> Iterator[Finding]:
@@ -71,7 +80,24 @@ def label_findings(report: Report, model: ModelResult) -> Iterator[Finding]:
     yield finding("unknown_labels", "unknown_labels_f1", theirs=f"{np.nansum(classes.f1) / occurring:.5f}", **told)
 
 
-def miscalibration(name: str, bins: Bins, inflation: float, models: int, of_winner: bool) -> Iterator[Finding]:
+def miscalibration(models: dict[str, Bins], inflation: float, of_winner: bool) -> Iterator[Finding]:
+    """One finding, with the figures of the last such model."""
+    told = {
+        name: case
+        for name, bins in models.items()
+        for case in _miscalibrated(name, bins, inflation, len(models), of_winner)
+    }
+    if told:
+        *others, last = told
+        message = (
+            say("finding.and_likewise", message=told[last].message, models=series(others))
+            if others
+            else told[last].message
+        )
+        yield Finding(told[last].kind, message)
+
+
+def _miscalibrated(name: str, bins: Bins, inflation: float, models: int, of_winner: bool) -> Iterator[Finding]:
     """Each bin's observed weight against its expected one. Thin bins join their neighbours until the test holds."""
     scale = bins.weight.sum() / bins.rows.sum()
     gaps, variances = _pooled((bins.observed - bins.predicted) / scale, bins.variance / scale / scale * inflation)

@@ -36,8 +36,8 @@ def design_of(study: Study, groups: list[Group]) -> Design:
             [math.inf if (rows := study.at_hand(group)) is None else count_clusters(rows) for group in groups]
         )
     resamples = options.resamples if options.interval == "bootstrap" else None
-    rows, effective = np.array([size.rows for size in sizes]), np.array([size.effective for size in sizes])
-    return Design(rows, effective, clusters, options.confidence, resamples, options.seed)
+    counts, effective = np.array([size.rows for size in sizes]), np.array([size.effective for size in sizes])
+    return Design(counts, effective, clusters, options.confidence, resamples, options.seed)
 
 
 class Measuring:
@@ -96,7 +96,7 @@ class Measuring:
             found = {key: self._request(gauge, metric, at) for key, gauge, metric in singles}
             found |= {key: request for metric in wanted for key, request in self._paired_requests(metric, at)}
             if found := {key: request for key, request in found.items() if request is not None}:
-                requests[group] = found  # type: ignore[assignment]
+                requests[group] = found
         return requests
 
     def _request(self, gauge: Any, metric: Metric, at: int) -> Request | None:

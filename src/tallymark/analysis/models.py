@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tallymark.analysis import cutoffs, readers
-from tallymark.analysis.plan import declared_labels
+from tallymark.analysis.class_names import declared_labels
 from tallymark.analysis.study import Study
 from tallymark.formulas import ranking
 from tallymark.formulas.catalogue import Metric
@@ -57,7 +57,8 @@ class Model:
             takes_default = self.has_probabilities and self.study.tally(self.name, "labels") is None
             return self.in_own_units(0.5) if takes_default else None
         if not options.rule.tuned:
-            return self.in_own_units(options.rule.threshold)
+            with np.errstate(over="ignore"):  # A float32 score that was written as 0.7 is at a cut-off of 0.7.
+                return self.in_own_units(float(self.scores.dtype.type(options.rule.threshold)))
         choice = cutoffs.choose(options.rule, self.scores, options.confidence)
         if math.isnan(choice.threshold):
             raise cutoffs.unreachable(options.rule, self.name, choice)
@@ -71,7 +72,7 @@ class Model:
     @property
     def has_labels(self) -> bool:
         study = self.study
-        if study.plan.task == "multilabel" and ("pred", self.name) not in study.shape.titles:
+        if study.plan.task == "multilabel" and not study.gave_labels(self.name):
             return self.has_probabilities or study.options.rule is not None
         return self.threshold is not None or study.tally(self.name, "labels") is not None
 
@@ -132,7 +133,7 @@ class Model:
         tallies = [self._outcomes(scores) for scores in self._tallies(groups, "scores")]
         return LabelGauge(
             tallies, ZERO_AND_ONE, 1, partial(readers.flags_at, study.positive, self.name, self.threshold)
-        )  # type: ignore[arg-type]
+        )
 
     def _outcomes(self, scores: Any) -> LabelTally:
         outcomes = ranking.outcomes_at(self.threshold).over(scores)  # type: ignore[arg-type]
@@ -146,7 +147,7 @@ class Model:
 
     def held_out_gauge(self, groups: list[Group]) -> LabelGauge:
         """Label metrics of the cross-fitted decisions, which must be among the rows by now."""
-        read = partial(readers.held_out_flags, self.study.positive, self.name)  # type: ignore[arg-type]
+        read = partial(readers.held_out_flags, self.study.positive, self.name)
         parts: list[Any] = [self.study.at_hand(group) for group in groups]
         tallies = [tally_labels(*map(Column, read(rows)), rows.weight) for rows in parts]  # type: ignore[call-arg, arg-type]
         return LabelGauge(tallies, ZERO_AND_ONE, 1, read)
@@ -166,7 +167,7 @@ class Model:
     def _score_gauge(self, groups: list[Group], names: list[str], with_variance: Collection[str], extra: Any) -> Gauge:
         study = self.study
         if self.scores is not None:
-            read = partial(readers.binary_scores, study.positive, self.name)  # type: ignore[arg-type]
+            read = partial(readers.binary_scores, study.positive, self.name)
             return ScoreGauge(self._tallies(groups, "scores"), names, with_variance, float(self.is_lower), read, extra)
         classes = dict(study.plan.score_classes).get(self.name)
         names = [name for name in names if classes is None or name in ("roc_auc", "average_precision")]
@@ -178,6 +179,6 @@ class Model:
                 0.0,
                 partial(readers.class_against_rest, classes, self.name, at),
             )
-            for at in range(study.shape.widths["class_scores", self.name])
+            for at in range(study.shape.widths[TRUTH] if classes is None else len(classes))
         ]
         return Mean(gauges, skips_undefined=True)

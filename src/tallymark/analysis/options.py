@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, get_args
 
@@ -62,6 +62,14 @@ class Options:
             if not self.metrics:
                 raise ValueError("metrics= is empty. Name at least one metric, or leave it out.")
         self.rule = parse_rule(self.cutoff, self.cost_fp, self.cost_fn)
+
+    @classmethod
+    def of(cls, given: dict[str, Any], caller: str) -> Options:
+        """For callers that take them as `**options`."""
+        known = [option.name for option in fields(cls) if option.name not in ("also", "rule")]
+        if unknown := [name for name in given if name not in known]:
+            raise OptionError(f"{caller} does not take {unknown[0]}=. Its options are {', '.join(known)}.")
+        return cls(**given)
 
     def is_lower(self, model: str) -> bool:
         return self.lower_is_positive is True or model in self.lower_is_positive

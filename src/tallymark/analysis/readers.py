@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan
+from tallymark.analysis.shape import Plan
 from tallymark.formulas.probabilities import log_loss, read_table
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.containers import Column, read_column
@@ -25,14 +25,14 @@ def arranged(rows: Rows, plan: Plan, options: Options) -> Rows:
     """Put every model's predictions under the roles that the plan gives them, with higher scores positive."""
     columns = dict(rows.columns)
     for model in plan.scoring_preds:
-        columns["score", model] = columns.pop(("pred", model))
+        columns["score" if plan.task == "binary" else "class_scores", model] = columns.pop(("pred", model))
     for model, classes in plan.score_classes:
         if ("pred", model) not in columns:
             columns["pred", model] = read_column(list(classes), "labels").take(winners(model, rows))
         if plan.task == "binary":
             columns["score", model] = Column(
                 columns.pop(("class_scores", model)).values[:, classes.index(plan.positive)]
-            )  # type: ignore[arg-type]
+            )
     for (role, model), column in list(columns.items()):
         if role in ("score", "class_scores"):
             scores = as_sortable(column.values)[0]
@@ -42,7 +42,7 @@ def arranged(rows: Rows, plan: Plan, options: Options) -> Rows:
     if plan.task == "multilabel":
         for model in [model for role, model in columns if role == "class_scores"]:
             if options.rule or ("pred", model) not in columns:
-                threshold = np.float64(options.rule.threshold if options.rule else 0.5)
+                threshold = options.rule.threshold if options.rule else 0.5
                 columns["pred", model] = Column(columns["class_scores", model].values >= threshold)
     return Rows(columns)
 

@@ -19,14 +19,14 @@ from tallymark.analysis.slice_findings import slice_findings
 from tallymark.analysis.slices import measure_groups, slice_results
 from tallymark.analysis.study import Study
 from tallymark.analysis.trivial import trivial_predictor
-from tallymark.analysis.verdict import verdict
+from tallymark.analysis.verdict import honest_estimate, verdict
 from tallymark.formulas import probabilities, ranking
 from tallymark.formulas.catalogue import Metric, offered
 from tallymark.inference.estimates import estimates
 from tallymark.inference.row_variance import cluster_inflation, count_clusters
 from tallymark.inference.score_gauge import ECE_EDGES, ScoreGauge
 from tallymark.inputs.rows import CLUSTER
-from tallymark.records import Finding, Report
+from tallymark.records import Estimate, Finding, Report
 from tallymark.tallies.ledger import EVERYTHING
 
 
@@ -70,8 +70,9 @@ def analyse(study: Study) -> Report:
         command=study.command,
         version=__version__,
     )
-    found = list(_findings(study, report, models, metrics[0], scans, inflation))
-    return dataclasses.replace(report, verdict=verdict(report, metrics[0]), findings=found)
+    by_chance = [model.name for model in models if _is_chance(model, report, metrics[0])]
+    found = list(_findings(study, report, models, metrics[0], scans, inflation, by_chance))
+    return dataclasses.replace(report, verdict=verdict(report, metrics[0], by_chance), findings=found)
 
 
 def _walk(model: Model, metrics: list[Metric]) -> tuple[Gauges, dict[str, Any]]:
@@ -101,17 +102,25 @@ def _inflation(study: Study) -> float:
     return cluster_inflation(rows, np.equal(*readers.class_numbers(study.tally(model, "labels").labels, model, rows)))
 
 
+def _with_interval(model: Model, report: Report, name: str) -> Estimate:
+    """A metric that a finding rests on, even if neither it nor intervals were asked for."""
+    found = honest_estimate(next(result for result in report.models if result.name == model.name), name)
+    if found is not None and not math.isnan(found.high):
+        return found
+    metric = offered(name)
+    design = design_of(model.study, [EVERYTHING])._replace(confidence=0.95, clusters=None, resamples=None)
+    return estimates(model.gauges([EVERYTHING], [metric], [name])[name], metric, design, None)[0]
+
+
 def _is_reversed(model: Model, report: Report, auc: float) -> bool:
-    """Whether the whole interval of its AUC is under one half, even if neither was asked for."""
-    if not auc < 0.5:
+    return auc < 0.5 and _with_interval(model, report, "roc_auc").high < 0.5
+
+
+def _is_chance(model: Model, report: Report, headline: Metric) -> bool:
+    """Whether its labels might be guesses. On F1 and its kin, guessing at random beats the majority class."""
+    if headline.tally != "labels" or not model.has_labels or report.task == "multilabel":
         return False
-    metric, study = offered("roc_auc"), model.study
-    found = next(result for result in report.models if result.name == model.name).metrics.get(metric.name)
-    if found is None or math.isnan(found.high):
-        gauge = model.gauges([EVERYTHING], [metric], [metric.name])[metric.name]
-        design = design_of(study, [EVERYTHING])._replace(confidence=0.95, clusters=None, resamples=None)
-        found = estimates(gauge, metric, design, None)[0]
-    return found.high < 0.5
+    return _with_interval(model, report, "kappa").low <= 0
 
 
 def _findings(
@@ -121,6 +130,7 @@ def _findings(
     headline: Metric,
     scans: dict[str, dict[str, Any]],
     inflation: float,
+    by_chance: list[str],
 ) -> Iterator[Finding]:
     backwards = [
         model.name for model in models if _is_reversed(model, report, scans[model.name].get("roc_auc", math.nan))
@@ -128,11 +138,11 @@ def _findings(
     yield from (
         findings.finding("auc_below_half", model=name, auc=f"{scans[name]['roc_auc']:.4f}") for name in backwards
     )
-    yield from findings.no_better_than_trivial(report, headline, backwards)
+    yield from findings.no_better_than_trivial(report, headline, backwards, by_chance)
     for result in report.models:
         yield from findings.label_findings(report, result)
     yield from slice_findings(study, report, headline, inflation)
     yield from findings.dropped_rows(study, report)
-    for name, found in scans.items():
-        if "ece" in found and name not in backwards and math.isfinite(inflation):
-            yield from findings.miscalibration(name, found["ece"], inflation, len(models), study.positive is None)
+    if math.isfinite(inflation):
+        bins = {name: found["ece"] for name, found in scans.items() if "ece" in found and name not in backwards}
+        yield from findings.miscalibration(bins, inflation, of_winner=study.positive is None)

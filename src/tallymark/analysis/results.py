@@ -32,11 +32,9 @@ def cross_fit(study: Study, models: list[Model]) -> None:
     if rows is None or not tuned or options.rule is None or study.positive is None:
         return
     is_positive = readers.positives(study.positive, rows)
-    folds = crossfit.assign_folds(rows, is_positive, options.seed)
-    if folds.any():
-        for model in tuned:
-            scores = rows.values(("score", model.name))
-            flags = crossfit.held_out_flags(options.rule, rows, is_positive, scores, folds, options.confidence)
+    for model in tuned:
+        flags = crossfit.held_out_flags(options.rule, rows, model.name, is_positive, options.seed, options.confidence)
+        if flags is not None:
             rows.add(("held_out", model.name), Column(flags))
 
 
@@ -63,7 +61,7 @@ def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimat
             "cost_flagging_none": cost_at(rule, model.scores, math.inf),
         }
         if rows is not None and flags is not None:
-            is_positive = readers.positives(study.positive, rows)  # type: ignore[arg-type]
+            is_positive = readers.positives(study.positive, rows)
             stakes = math.prod(
                 (values for values in (rows.weight, rows.values(AMOUNT)) if values is not None),
                 start=np.ones(len(rows)),
@@ -76,7 +74,7 @@ def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimat
         reason = say("no_interval.needs_rows" if rows is None else "no_interval.one_cluster")
     return Cutoff(
         rule=describe_rule(model),
-        threshold=model.in_own_units(threshold),
+        threshold=rule.threshold if rule and not rule.tuned else model.in_own_units(threshold),
         lower_is_positive=model.is_lower,
         flagged=float(divide(flagged(gauge.counts.of_class(1)))[0]),
         tuned=model.is_tuned,

@@ -71,7 +71,7 @@ def _worse_than_baseline(report: Report, headline: Metric, told: set[tuple[str, 
             model=model,
             baseline=test.baseline,
             metric=title(headline),
-            difference=figure(test.difference, headline, signed=True),
+            difference=figure(abs(test.difference), headline),
             others=_others([part for _, part in own]),
         )
 
@@ -148,32 +148,29 @@ def _unusual_rate(study: Study, report: Report, inflation: float) -> Iterator[Fi
         yield finding("unusual_rate", slice=slice_name(part.column, part.value), **told)
 
 
-def _error_by_group(study: Study, report: Report) -> Iterator[tuple[str, Any, Array, Array, Array]]:
-    """For each way to group rows: its column, its values, and their rows, weight and absolute error of all models."""
-    models = study.shape.models
+def _error_by_group(study: Study, report: Report, model: str) -> Iterator[tuple[str, Any, Array, Array, Array]]:
+    """For each way to group rows: its column, its values, and their rows, weight and absolute error."""
     for column in study.shape.having("by"):
         groups = [(column, part.value) for part in report.slices if part.column == column]
         sizes = np.array([study.ledger[group][SIZE][:2] for group in groups]).T
-        sums = np.array(
-            [[study.tally(model, "errors", group=group).moments.sums for group in groups] for model in models]
-        )
-        yield column, [value for _, value in groups], sizes[0], sizes[1], Terms(*sums.sum(0).T).absolute_error
+        sums = np.array([study.tally(model, "errors", group=group).moments.sums for group in groups])
+        yield column, [value for _, value in groups], sizes[0], sizes[1], Terms(*sums.T).absolute_error
     if CLUSTER in study.shape.titles and (rows := study.at_hand()) is not None:
         (codes, values), names = cluster_codes(rows), rows.columns[CLUSTER].names
-        errors = sum(absolute_errors(*readers.targets(("pred", model), 0, rows)[:3]) for model in models)
+        errors = absolute_errors(*readers.targets(("pred", model), 0, rows)[:3])
         weighted = errors if rows.weight is None else errors * rows.weight
         counts, weights, totals = (np.bincount(codes, each) for each in (None, rows.weight, weighted))
         yield study.shape.cluster_name, values if names is None else names[values], counts, weights, totals
 
 
 def _dominant_group(study: Study, report: Report, told: set[tuple[str, Any]]) -> Iterator[Finding]:
-    cases = []
-    for column, values, rows, weights, errors in _error_by_group(study, report):
-        at = int(errors.argmax())
-        share, size = errors[at] / (errors.sum() or 1), weights[at] / weights.sum()
-        if share >= max(DOMINANT_SHARE, DOMINANT_RATIO * size) and rows[at] >= LEAST_PER_CLASS:
-            cases.append((share, size, column, values[at]))
-    if cases:
-        share, size, column, value = max(cases, key=lambda case: case[0])
-        told.add((column, value))
-        yield finding("dominant_group", slice=slice_name(column, value), share=f"{share:.0%}", size=percent(size))
+    """Told once, of the first model that has one."""
+    for model in study.shape.models:
+        for column, values, rows, weights, errors in _error_by_group(study, report, model):
+            at = int(errors.argmax())
+            share, size = errors[at] / (errors.sum() or 1), weights[at] / weights.sum()
+            if share >= max(DOMINANT_SHARE, DOMINANT_RATIO * size) and rows[at] >= LEAST_PER_CLASS:
+                told.add((column, values[at]))
+                where = slice_name(column, values[at])
+                yield finding("dominant_group", slice=where, model=model, share=f"{share:.0%}", size=percent(size))
+                return

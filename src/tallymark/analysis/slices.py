@@ -28,6 +28,12 @@ def natural_key(value: Any) -> tuple[Any, ...]:
     return 1, [int(part) if at % 2 else part for at, part in enumerate(parts)], value
 
 
+def _in_order(study: Study, column: str) -> list[Group]:
+    ranks = {value: rank for rank, value in enumerate(dict(study.shape.slice_orders).get(column, ()))}
+    groups = [group for group in study.ledger if group[0] == column]
+    return sorted(groups, key=lambda group: (ranks.get(str(group[1]), len(ranks)), natural_key(group[1])))
+
+
 def measure_groups(
     study: Study,
     models: list[Model],
@@ -50,13 +56,7 @@ def measure_groups(
 def slice_results(study: Study, models: list[Model], metrics: list[Metric], classes: int) -> list[Slice]:
     # Noise inflates a calibration error, the more the smaller the slice, so slices have one only on request.
     metrics = [metric for metric in metrics if metric.name != "ece" or is_asked_for(study, metric)]
-    groups = [
-        group
-        for column in study.shape.having("by")
-        for group in sorted(
-            (group for group in study.ledger if group[0] == column), key=lambda group: natural_key(group[1])
-        )
-    ]
+    groups = [group for column in study.shape.having("by") for group in _in_order(study, column)]
     together = max(1, COUNTS_TOGETHER // max(classes, 1))
     chunks = [groups[start : start + together] for start in range(0, len(groups), together)]
     return [result for chunk in chunks for result in _measure(study, models, chunk, metrics)]

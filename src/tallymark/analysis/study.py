@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from tallymark.analysis.class_names import positive_class
 from tallymark.analysis.cleaning import NO_LOSSES, Cleaned, Losses
 from tallymark.analysis.limits import WEIGHT_RANGE, check_slices
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan, Shape, positive_class
 from tallymark.analysis.readers import arranged
+from tallymark.analysis.shape import Plan, Shape
 from tallymark.analysis.survey import Survey
 from tallymark.analysis.tallying import slices_of, tally_dropped, tally_rows
 from tallymark.inference.row_variance import Request, variances
 from tallymark.inputs.rows import CLUSTER, TRUTH, Rows
-from tallymark.records import Label
 from tallymark.tallies.ledger import EVERYTHING, SIZE, Group, Ledger, Size, bytes_in, merge_ledgers
 
 Requests = dict[Group, dict[Any, Request]]
@@ -66,8 +66,13 @@ class Study:
         return self.ledger[EVERYTHING][SIZE]
 
     @cached_property
-    def positive(self) -> Label | None:
+    def positive(self) -> Any:
+        """The positive class, or None."""
         return positive_class(self.survey.columns[TRUTH], self.options) if self.plan.task == "binary" else None
+
+    def gave_labels(self, model: str) -> bool:
+        """Whether the user passed predicted labels, as opposed to scores that labels follow from."""
+        return ("pred", model) in self.shape.titles and model not in self.plan.scoring_preds
 
     def tally(self, model: str, kind: str, index: int = 0, group: Group = EVERYTHING) -> Any:
         return self.ledger[group].get((model, kind, index))

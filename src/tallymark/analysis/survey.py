@@ -22,7 +22,7 @@ SAMPLE = 1024
 
 
 class Seen(NamedTuple):
-    """One column. `values` has every distinct value, or where there are `many` just some."""
+    """One column. `values` has every distinct value, or where there are `many` one too many."""
 
     values: frozenset[Label]
     many: bool
@@ -74,7 +74,7 @@ def _seen(values: frozenset[Label], most: int, many: bool, text: bool, fractions
         numbers: Any = () if text or fractions else values
         is_unbroken = numbers and max(numbers) - min(numbers) + 1 == len(numbers)
         return Seen(values, many, text, fractions, (min(numbers), max(numbers)) if is_unbroken else (1, 0))
-    return Seen(frozenset(sorted(values)[:most]), True, text, fractions)
+    return Seen(frozenset(sorted(values)[: most + 1]), True, text, fractions)
 
 
 def _look_at(column: Column, most: int, title: str) -> Seen:

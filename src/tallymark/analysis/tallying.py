@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 import itertools
+import re
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from tallymark.analysis import readers
 from tallymark.analysis.limits import check_classes, check_slices
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan
+from tallymark.analysis.shape import Plan
 from tallymark.inputs.containers import Column
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.labels import class_codes, signed
@@ -18,6 +20,7 @@ from tallymark.inputs.numbers import extent
 from tallymark.inputs.rows import AMOUNT, TRUTH, Rows, models_of
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks, map_if_large
+from tallymark.records import Label
 from tallymark.tallies.cells import ALWAYS_DENSE
 from tallymark.tallies.errors import ErrorTally, Moments
 from tallymark.tallies.indicators import tally_indicators
@@ -67,7 +70,7 @@ def slice_values(rows: Rows, name: str) -> frozenset[Any]:
 def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
     codes, values = _slice_codes(rows.columns["by", name], name)
     grouping = Grouping(codes, len(values))
-    check_slices(np.count_nonzero(np.diff(grouping.bounds)), name)
+    check_slices(int(np.count_nonzero(np.diff(grouping.bounds))), name)
     grouped = [
         (key, grouping.apply(column.values), column.names) for key, column in rows.columns.items() if key[0] != "by"
     ]
@@ -81,19 +84,22 @@ def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
 def _slice_codes(column: Column, name: str) -> tuple[Array, list[Any]]:
     """A code per row, and each code's value. The last value is None, for missing ones."""
     codes, names, missing = column
-    if codes.dtype.kind == "f" and (gaps := np.isnan(codes)).any():
-        codes, missing = np.where(gaps, 0, codes), gaps if missing is None else gaps | missing
     if names is None:
         low, high = extent(codes, name) if codes.dtype.kind in "iu" else (-1, 0)
         codes, names = (codes, np.arange(high + 1)) if low >= 0 and high < 4 * ALWAYS_DENSE else factorize(codes)
-    values = (
-        names.tolist()
-        if names.dtype.kind not in "Mm"
-        else [str(name).removesuffix("T00:00:00") for name in names.astype(f"{names.dtype.kind}8[s]")]
-    )
-    values = [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
-    plain = [value if isinstance(value, str | int | float) else str(value) for value in values]
-    return codes if missing is None else np.where(missing, np.int64(len(plain)), codes), [*plain, None]
+    values = names.tolist() if names.dtype.kind in "iub" else [_slice_value(value) for value in names]
+    return codes if missing is None else np.where(missing, np.int64(len(values)), codes), [*values, None]
+
+
+def _slice_value(value: Any) -> Label:
+    """As people write it: a date without its midnight, and 0.1 without the digits that float32 adds."""
+    if isinstance(value, np.datetime64 | datetime.date):
+        return re.sub(r"\.0+$", "", str(value).replace("T", " ")).removesuffix(" 00:00:00")
+    if isinstance(value, np.timedelta64):
+        return str(value.astype("m8[us]").item())
+    if isinstance(value, np.floating) and np.isfinite(value):
+        return int(value) if value.is_integer() else float(str(value))
+    return value if isinstance(value, str | int) else str(value)
 
 
 def _tally_group(rows: Rows, plan: Plan, options: Options) -> Tallies:
@@ -137,7 +143,7 @@ def _for_the_whole(rows: Rows, with_truth: bool) -> Tallies:
 
 def _tally_classes(rows: Rows, model: str, plan: Plan, options: Options) -> dict[tuple[str, int], Any]:
     tallies: dict[tuple[str, int], Any] = {}
-    pred, score, table = (rows.columns.get((role, model)) for role in ("pred", "score", "class_scores"))  # type: ignore[arg-type]
+    pred, score, table = (rows.columns.get((role, model)) for role in ("pred", "score", "class_scores"))
     if pred is not None and plan.task == "multilabel":
         tallies["labels", 0] = tally_indicators(rows.truth.values, pred.values, rows.weight)
     elif pred is not None:

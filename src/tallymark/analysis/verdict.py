@@ -23,10 +23,11 @@ def beats(estimate: Estimate, trivial: float, metric: Metric) -> bool:
     return (-gain if metric.better == "lower" else gain) > 1e-12 * abs(trivial)
 
 
-def verdict(report: Report, headline: Metric) -> str:
+def verdict(report: Report, headline: Metric, by_chance: list[str]) -> str:
+    """`by_chance` names the models whose labels are not clearly better than guesses."""
     tests = [test for test in report.comparisons if test.metric == headline.name]
     if not tests or all(math.isnan(test.difference) for test in tests):
-        return _of_one(report, headline)
+        return _of_one(report, headline, by_chance)
     if len(tests) == 1:
         return _of_two(report, headline, tests[0])
     kinds = {
@@ -47,14 +48,14 @@ def _title(model: ModelResult, metric: Metric) -> str:
     return say("cross_fitted", metric=title(metric)) if is_held_out else title(metric)
 
 
-def _interval(low: float, high: float, report: Report, metric: Metric, signed: bool) -> str:
+def _interval(low: float, high: float, report: Report, metric: Metric, signed: bool, like: float) -> str:
     if report.confidence is None or math.isnan(low):
         return ""
-    limits = {"low": figure(low, metric, signed), "high": figure(high, metric, signed)}
+    limits = {"low": figure(low, metric, signed, like), "high": figure(high, metric, signed, like)}
     return say("interval", level=confidence_text(report.confidence), **limits)
 
 
-def _of_one(report: Report, headline: Metric) -> str:
+def _of_one(report: Report, headline: Metric, by_chance: list[str]) -> str:
     model = next(model for model in reversed(report.models) if headline.name in model.metrics)
     estimate, name = honest_estimate(model, headline.name), _title(model, headline)
     assert estimate is not None
@@ -62,9 +63,11 @@ def _of_one(report: Report, headline: Metric) -> str:
         name = say("of_model", metric=name, model=model.name)
     if math.isnan(estimate.value):
         return say("verdict.undefined", metric=name, reason=estimate.reason)
-    interval = _interval(estimate.low, estimate.high, report, headline, False)
+    interval = _interval(estimate.low, estimate.high, report, headline, False, estimate.value)
     told = {"metric": name, "value": figure(estimate.value, headline), "interval": interval}
     trivial = report.trivial.get(headline.name)
+    if model.name in by_chance and (trivial is None or beats(estimate, trivial, headline)):
+        return say("verdict.chance", **told)
     if trivial is None or headline.better == "zero" or headline.interval == "none":
         return say("verdict.alone", **told)
     kind = "against" if not interval else "beats" if beats(estimate, trivial, headline) else "fails"
@@ -82,6 +85,6 @@ def _of_two(report: Report, headline: Metric, test: Comparison) -> str:
         metric=_title(models[test.model], headline),
         value=figure(own.value, headline),
         baseline_value=figure(base.value, headline),
-        difference=figure(test.difference, headline, signed=True),
-        interval=_interval(test.low, test.high, report, headline, True),
+        difference=figure(test.difference, headline, True, base.value),
+        interval=_interval(test.low, test.high, report, headline, True, base.value),
     )

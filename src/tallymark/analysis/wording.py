@@ -10,13 +10,13 @@ from tallymark.formulas.catalogue import Metric
 from tallymark.messages import Phrase, say, translate
 
 
-def figure(value: float, metric: Metric | None = None, signed: bool = False) -> str:
-    """Four decimals for a unitless score; five significant digits in the target's units."""
-    sign = "+" if signed else ""
+def figure(value: float, metric: Metric | None = None, signed: bool = False, like: float = 0.0) -> str:
+    """Four decimals for a unitless score. In the target's units, five significant digits of it or of `like`."""
+    sign, size = "+" if signed else "", abs(like or value)
     if metric is not None and not metric.in_target_units:
         return f"{value:{sign}.4f}" if abs(value) < 1e6 else f"{value:{sign}.4g}"
-    if value and math.isfinite(value) and 1e-3 <= abs(value) < 1e12:
-        return f"{value:{sign},.{max(0, 4 - math.floor(math.log10(abs(value))))}f}"
+    if 1e-3 <= size < 1e12:
+        return f"{value:{sign},.{max(0, 4 - math.floor(math.log10(size)))}f}"
     return f"{value:{sign}.5g}"
 
 

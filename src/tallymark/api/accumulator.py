@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import dataclasses
 from typing import Any
 
+from tallymark.analysis.class_names import Undecided
 from tallymark.analysis.cleaning import NO_LOSSES, Cleaned, Losses, clean
 from tallymark.analysis.limits import check_slices
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan, Shape, make_plan
+from tallymark.analysis.plan import make_plan
 from tallymark.analysis.report import analyse
+from tallymark.analysis.shape import Plan, Shape
 from tallymark.analysis.study import Study, join_batches, keeps_rows, nothing_left, tally_batch, with_ledger
 from tallymark.analysis.survey import Survey
 from tallymark.analysis.tallying import slice_values
-from tallymark.api.arguments import Arguments
+from tallymark.api.arguments import Arguments, is_names
 from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.lane import Lane
 from tallymark.api.spelling import python_call
-from tallymark.inputs.complaints import listed
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.complaints import OptionError, listed
+from tallymark.inputs.rows import CLUSTER, Rows
 from tallymark.records import Task
 from tallymark.tallies.ledger import Ledger, merge_ledgers
 
@@ -61,7 +64,9 @@ class Accumulator:
     def __init__(self, task: Task | None = None, **options: Any) -> None:
         self._command = python_call("Accumulator", {"task": task, **options}, True)
         self._columns = {name: options.pop(name) for name in COLUMN_OPTIONS if name in options}
-        self._options = Options(task=task, **options)
+        if not all(map(is_names, self._columns.values())):
+            raise OptionError("Accumulator takes only names for weight, by, cluster and amount. Pass arrays to update.")
+        self._options = Options.of({"task": task, **options}, "Accumulator")
         self.reset()
 
     def reset(self) -> None:
@@ -72,6 +77,7 @@ class Accumulator:
         self._lane: Lane | None = None
         self._ledgers: list[Ledger] = []
         self._losses = NO_LOSSES
+        self._notes: list[str] = []
 
     def update(
         self,
@@ -95,7 +101,7 @@ class Accumulator:
             given = given._replace(
                 **{name: source for name, source in self._columns.items() if getattr(given, name) is None}
             )
-        selection, get, _ = select_in_memory(given, data)
+        selection, get, notes = select_in_memory(given, data)
         rows, shape = read_rows(selection, get and (lambda key, name: get(name)))
         if not len(rows):
             return
@@ -109,6 +115,7 @@ class Accumulator:
             facts = self._joined(self._facts_of(batch.kept, shape), [])
         assert facts is not None
         self._keep(Cleaned(batch.kept.copy(), batch.dropped, batch.losses), facts)
+        self._notes = notes
         if not is_familiar or self._lane is None:
             self._lane = Lane.like(given, rows, facts.survey) if facts.survey and data is None else None
 
@@ -128,6 +135,8 @@ class Accumulator:
     def _facts_of(self, rows: Rows, shape: Shape) -> _Facts:
         survey = Survey.of(rows, shape.titles, self._options) if len(rows) else None
         slices = {name: slice_values(rows, name) for name in shape.having("by")} if len(rows) else {}
+        if CLUSTER in rows.columns and len(rows):  # One value is enough to tell text from numbers.
+            slices[""] = frozenset(["" if rows.columns[CLUSTER].names is not None else 0])
         return _Facts(shape, keeps_rows(shape, self._options, self._options.task), survey, None, slices)
 
     def _joined(self, new: _Facts, their_ledgers: list[Ledger]) -> _Facts:
@@ -143,9 +152,13 @@ class Accumulator:
         }
         for name, values in slices.items():
             check_slices(len(values), name)
+            if len({isinstance(value, str) for value in values if value is not None}) > 1:
+                raise ValueError(f"{name or 'cluster'} is text in some batches and numbers in others. Use one type.")
         surveys = [facts.survey for facts in (old, new) if facts.survey]
         survey = Survey.merge(surveys) if surveys else None
-        plan = make_plan(survey, old.shape, self._options) if survey and self._options.task else None
+        plan = None
+        with contextlib.suppress(Undecided):  # The rows wait in the buffer until every class has appeared.
+            plan = make_plan(survey, old.shape, self._options) if survey and self._options.task else None
         if any(ledgers and facts.plan != plan for facts, ledgers in ((old, self._ledgers), (new, their_ledgers))):
             raise ValueError(
                 "These rows change how earlier ones should be read. Pass scores as score=, and give labels=."
@@ -188,6 +201,7 @@ class Accumulator:
         total, other = copy.copy(self), copy.copy(other)
         if other._facts is not None:
             total._facts = self._joined(other._facts, other._ledgers)
+            total._notes = self._notes or other._notes
             total._buffer += other._buffer
             total._buffered += other._buffered
             total._losses = Losses.merge([self._losses, other._losses])
@@ -211,5 +225,5 @@ class Accumulator:
             study = study_in_memory(join_batches(self._buffer), facts.shape, self._options)
         else:
             study = Study(self._options, facts.shape, facts.survey, facts.plan, self._ledgers[0], None, self._losses)
-        study.command = self._command
+        study.command, study.notes = self._command, self._notes
         return Evaluation(analyse(study), self._options.lang)

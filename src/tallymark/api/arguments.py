@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tallymark.analysis.wording import series
 from tallymark.inputs.complaints import OptionError, listed
-from tallymark.inputs.rows import AMOUNT, CLUSTER, TRUTH, WEIGHT, Key, Role
+from tallymark.inputs.rows import AMOUNT, CLUSTER, PREDICTIONS, TRUTH, WEIGHT, Key, Role
 from tallymark.messages import say
 from tallymark.sources.columns import conventional, find_column
 
@@ -44,6 +44,11 @@ def is_names(given: Any) -> bool:
     return isinstance(given, str) or (
         isinstance(given, list | tuple) and bool(given) and all(isinstance(name, str) for name in given)
     )
+
+
+def column_names(source: Any) -> list[Any]:
+    """Of a frame; nothing for anything else."""
+    return list(getattr(source, "column_names", None) or getattr(source, "columns", ()))
 
 
 def _source(given: Any, columns: Sequence[str] | None, role: str) -> Any:
@@ -97,7 +102,7 @@ def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
         if source is not None:
             selection[key] = _source(source, columns, key[0])
     if given.by is not None:
-        by = {name: given.by[name] for name in given.by.columns} if hasattr(given.by, "columns") else given.by
+        by = {name: given.by[name] for name in names} if (names := column_names(given.by)) else given.by
         lone = str(getattr(by, "name", None) or "slice")
         slices = {} if isinstance(by, list | tuple) and not by else _each(by, columns, "by", False, lone)
         selection.update({("by", name): source for name, source in slices.items()})
@@ -107,7 +112,7 @@ def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
 def _paired(roles: dict[Role, dict[str, Any]], keyed: list[Role]) -> dict[Role, dict[str, Any]]:
     """Dicts pair up by key. Anything else pairs up in order, under the names of a dict or else of the scores."""
     if len(keyed) == len(roles):
-        return roles
+        return {role: roles[role] for role in PREDICTIONS if role in roles}
     if len({len(models) for models in roles.values()}) > 1:
         counts = " but ".join(f"{role}= has {len(models)}" for role, models in roles.items())
         raise ValueError(f"Models pair up in order, and {counts}. Pass as many of each.")
@@ -141,9 +146,8 @@ def names_in(given: Any) -> list[str]:
 
 def inferred(given: Arguments, columns: Sequence[str], where: str) -> tuple[Arguments, list[str]]:
     """Fill in the truth and predictions from conventional column names, and say which were found."""
-    taken = [
-        find_column(name, columns, f"{role}=") for role, source in given._asdict().items() for name in names_in(source)
-    ]
+    roles = [role for role in given._fields if role not in ("by", "cluster")]  # Any column can also group the rows.
+    taken = [find_column(name, columns, f"{role}=") for role in roles for name in names_in(getattr(given, role))]
     found = {}
     if given.truth is None:
         if (truth := find_conventional("truth", columns, taken)) is None:

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from tallymark.analysis.class_names import order_by_name
 from tallymark.analysis.cleaning import Cleaned
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Shape, make_plan
+from tallymark.analysis.plan import make_plan
+from tallymark.analysis.shape import Shape
 from tallymark.analysis.study import Study, nothing_left, study_of_rows
 from tallymark.analysis.survey import Survey
-from tallymark.api.arguments import Arguments, Named, Selection, inferred, select, title_of
+from tallymark.api.arguments import Arguments, Named, Selection, column_names, inferred, select, title_of
 from tallymark.inputs.complaints import OptionError, warn
 from tallymark.inputs.containers import Column, is_sparse, read_column, read_columns
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
@@ -54,7 +56,10 @@ def read_rows(selection: Selection, get: Callable[[Key, str], Any] | None) -> tu
     for key, source in selection.items():
         title = title_of(key, source)
         if get is not None and isinstance(source, Named):
-            column, names = read_columns([get(key, name) for name in source], title), tuple(source)
+            column, names = (
+                read_columns([get(key, name) for name in source], title),
+                tuple(source) if source[1:] else None,
+            )
         else:
             column, names = read_column(source.toarray() if is_sparse(source) else source, title), None
         if column.values.ndim > 1:
@@ -62,7 +67,12 @@ def read_rows(selection: Selection, get: Callable[[Key, str], Any] | None) -> tu
             if column.values.ndim > 1:
                 shape.widths[key] = column.values.shape[1]
                 if names := names or _column_names(source):
+                    column = _in_order_of_truth(column, names, shape)
                     shape.column_names[key] = names
+        if key[0] == "by":
+            column = _with_nan_missing(column)
+            if order := _category_order(get(key, source[0]) if get and isinstance(source, Named) else source):
+                shape = shape._replace(slice_orders=(*shape.slice_orders, (key[1], order)))
         if key[0] in NUMERIC_ROLES:
             values = numbers_of(column, title)
             column = Column(values.astype(np.float64, copy=False) if key[1] == "" else values, None, column.missing)
@@ -91,8 +101,26 @@ def _as_table(key: Key, column: Column, title: str, truth_is_table: bool) -> tup
     raise ValueError(f"{title} has {column.values.shape[1]} columns. {advice}")
 
 
+def _in_order_of_truth(table: Column, names: tuple[str, ...], shape: Shape) -> Column:
+    """Labels or outputs that have the truth's names are matched by name."""
+    order = order_by_name(shape.column_names[TRUTH], names) if TRUTH in shape.column_names else None
+    return table if order is None or order == sorted(order) else table.take((slice(None), order))
+
+
+def _with_nan_missing(column: Column) -> Column:
+    if column.values.dtype.kind != "f" or not (gaps := np.isnan(column.values)).any():
+        return column
+    return Column(np.where(gaps, 0, column.values), None, gaps if column.missing is None else gaps | column.missing)
+
+
+def _category_order(source: Any) -> tuple[str, ...]:
+    dtype: Any = getattr(source, "dtype", None)
+    is_ordered = getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"
+    return tuple(map(str, dtype.categories)) if is_ordered else ()
+
+
 def _column_names(source: Any) -> tuple[str, ...] | None:
-    names = getattr(source, "column_names", None) or list(getattr(source, "columns", ()))
+    names = column_names(source)
     return None if names == list(range(len(names))) else tuple(map(str, names))
 
 

@@ -6,6 +6,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +14,8 @@ from tallymark import sources
 from tallymark.analysis.cleaning import Cleaned, Losses, clean
 from tallymark.analysis.limits import MOST_CLASSES, check_classes
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan, Shape, make_plan
+from tallymark.analysis.plan import make_plan
+from tallymark.analysis.shape import Plan, Shape
 from tallymark.analysis.study import Study, join_batches, keeps_rows, nothing_left, tally_batch, with_ledger
 from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Arguments, Named, Selection, inferred, select
@@ -88,7 +90,9 @@ def first_layout(files: Files, options: Options) -> Layout:
         use: tuple(dict.fromkeys(name for key, names in files.selection.items() if _use(key) == use for name in names))
         for use in ("labels", "numbers", "keys")
     }
-    return files.table.layout(sources.Wanted(**uses, classes=options.task not in (None, "regression")))
+    return files.table.layout(
+        sources.Wanted(**uses, classes=bool(options.labels) or options.task not in (None, "regression"))
+    )
 
 
 def read_batch(batch: Batch, selection: Selection, missing: str) -> tuple[Cleaned, Shape]:
@@ -103,22 +107,17 @@ def read_batch(batch: Batch, selection: Selection, missing: str) -> tuple[Cleane
 
 
 def study_of_files(files: Files, options: Options, progress: Progress | None) -> Study:
-    layout = first_layout(files, options)
-
-    def batches() -> Iterator[tuple[Cleaned, Shape]]:
+    def batches(layout: Layout) -> Iterator[tuple[Cleaned, Shape]]:
         for batch in files.table.batches(layout):
             yield read_batch(batch, files.selection, options.missing)
             if progress:
                 progress(files.table.progress)
 
-    while True:
-        try:
-            study = _read(batches, options)
-        except sources.Retype as wider:
-            layout = wider.layout
-        else:
-            study.notes = [*files.table.notes(layout), *files.notes]
-            return study
+    study, layout = sources.with_settled_layout(
+        lambda layout: _read(partial(batches, layout), options), first_layout(files, options)
+    )
+    study.notes = [*files.table.notes(layout), *files.notes]
+    return study
 
 
 def _read(batches: Callable[[], Iterator[tuple[Cleaned, Shape]]], options: Options) -> Study:

@@ -14,7 +14,7 @@ from tallymark.inputs.rows import PREDICTIONS
 from tallymark.sources.columns import find_column, fold
 
 if TYPE_CHECKING:
-    from tallymark.sources import Table
+    from tallymark.sources import Layout, Table
 
 
 def join_on_id(
@@ -55,8 +55,41 @@ def join_on_id(
             else:
                 labels = columns.get("score") or names
                 models[role] |= {f"{name}: {label}": [column] for label, column in zip(labels, joined, strict=False)}
+    copies = _copies_of_truth(tables, renames, names_in(given.truth))
     table = sources.join_tables(tables, on, renames, keep_unmatched=keep_unmatched)
+    for truth, copy, file in copies:
+        _require_equal(table, find_column(truth, table.columns, "truth="), copy, file)
     return table, given._replace(**{role: each or None for role, each in models.items()}), columns_note(found)
+
+
+def _copies_of_truth(
+    tables: list[Table], renames: list[dict[str, str]], truths: list[str]
+) -> list[tuple[str, str, str]]:
+    """Join later files' own truth columns too. Gives each one's original, its name in the join, and its file."""
+    copies = []
+    for table, own in zip(tables[1:], renames[1:], strict=True):
+        for truth in truths:
+            if _has(table, truth) and (column := find_column(truth, table.columns, "truth=")) not in own:
+                own[column] = f"{table.name}: {column}"
+                copies.append((truth, own[column], table.name))
+    return copies
+
+
+def _require_equal(table: Table, truth: str, copy: str, file: str) -> None:
+    def compare(layout: Layout) -> None:
+        for batch in table.batches(layout):
+            first, second = batch.labels[truth], batch.labels[copy]
+            if first.dtype.is_float() or second.dtype.is_float():  # Files round differently.
+                differs = ~first.cast(float).is_close(second.cast(float), rel_tol=1e-5)
+            else:
+                differs = first != second
+            if differs.any():
+                raise ValueError(
+                    f"{file} has another {truth!r} than the first file, at {batch.locate(differs.arg_true()[0])}. "
+                    "Check that the ids mean the same rows, or remove that column."
+                )
+
+    sources.with_settled_layout(compare, table.layout(sources.Wanted(labels=(truth, copy))))
 
 
 def _has(table: Table, name: str) -> bool:

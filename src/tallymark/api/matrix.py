@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Shape, make_plan
+from tallymark.analysis.plan import make_plan
 from tallymark.analysis.report import analyse
+from tallymark.analysis.shape import Shape
 from tallymark.analysis.study import Study
 from tallymark.analysis.survey import Survey
+from tallymark.api.arguments import column_names
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.spelling import python_call
 from tallymark.inputs.complaints import OptionError
@@ -48,6 +50,9 @@ def from_counts(
     if sum(count is not None for count in four.values()) != (4 if matrix is None else 0):
         raise OptionError("Pass either a matrix, or all four of tp, fp, fn and tn.")
     call = (four if matrix is None else {"matrix": matrix}) | ({} if labels is None else {"labels": labels}) | options
+    order = None
+    if columns := column_names(matrix):
+        order, (matrix, labels) = labels, _by_name(matrix, columns, labels)
     counts = _counts([[tn, fp], [fn, tp]] if matrix is None else matrix)
     names = np.arange(len(counts)) if labels is None else label_list(labels)
     if len(names) != len(counts):
@@ -58,7 +63,7 @@ def from_counts(
         "task": "binary" if len(counts) == 2 else "multiclass",
         "positive": names[1] if matrix is None else None,
     }
-    settings = Options(**(defaults | options), labels=names)  # type: ignore[arg-type]
+    settings = Options.of(defaults | {"labels": names if order is None else order} | options, "from_counts")
     vocabulary, ranks = np.unique(names, return_inverse=True)
     truth, pred = counts.nonzero()
     tally = LabelTally.of_cells(vocabulary, ranks[truth], ranks[pred], Mass(*[counts[truth, pred]] * 3))
@@ -69,6 +74,19 @@ def from_counts(
     study = Study(settings, shape, survey, make_plan(survey, shape, settings), ledger, None)
     study.command = python_call("from_counts", call, False)
     return Evaluation(analyse(study), settings.lang)
+
+
+def _by_name(frame: Any, columns: list[Any], labels: Any) -> tuple[Any, Any]:
+    """A cross-tabulation names its classes, and may lack a row or a column for some."""
+    rows = list(getattr(frame, "index", ()))
+    if rows in ([], list(range(len(rows)))) and not set(rows) & set(columns):
+        return frame, columns
+    if rows == columns == list(range(len(rows))) and labels is not None and not set(rows) <= set(labels):
+        return frame, labels
+    if not set(rows) & set(columns):
+        raise ValueError("The rows and columns of the matrix have no name in common. Pass its values, with labels=.")
+    names = list(dict.fromkeys([*rows, *columns]))
+    return frame.reindex(index=names, columns=names, fill_value=0), names
 
 
 def _counts(matrix: Any) -> np.ndarray:

@@ -72,11 +72,28 @@ ENTRIES = _entries()
 class Scorer:
     def __init__(self, names: tuple[str, ...]) -> None:
         self.names = names
+        self._weight_request: Any = None
+
+    def _accept_sample_weight(self) -> bool:
+        """scikit-learn asks this of each scorer in a dict."""
+        return True
+
+    def set_score_request(self, *, sample_weight: Any) -> Scorer:
+        """With scikit-learn's metadata routing enabled, say whether to be given weights."""
+        self._weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=self._weight_request)
+        return request
 
     def __repr__(self) -> str:
         return f"tallymark.scorer({listed(self.names, len(self.names))})"
 
-    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
+    def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> Any:
         outputs: dict[Any, Any] = {}
 
         def once(key: Any, make: Callable[[], Any]) -> Any:
@@ -90,17 +107,19 @@ class Scorer:
         def score(name: str) -> float:
             weights = {} if sample_weight is None else {"sample_weight": sample_weight}
             if name in FORWARDED:
-                return getattr(metrics, name)(y, output("predict"), **weights)
+                return getattr(metrics, name)(y_true, output("predict"), **weights)
             function, reads, sign, positive = ENTRIES[name]
             if reads == VALUES:
-                return sign * function(y, output("predict"), **weights)
+                return sign * function(y_true, output("predict"), **weights)
             if reads == LABELS:
-                return sign * function(once(LABELS, lambda: Pair(y, output("predict"), sample_weight)), None)
+                return sign * function(once(LABELS, lambda: Pair(y_true, output("predict"), sample_weight)), None)
             method, column = _method(estimator, reads, name), _column(estimator, positive)
             read = once(
-                (method, column), lambda: read_scored(y, _scores(y, method, output(method), column), sample_weight)
+                (method, column),
+                lambda: read_scored(y_true, _scores(y_true, method, output(method), column), sample_weight),
             )
-            return sign * function(read, None)
+            is_unsettled = read.scores.ndim == 1 and function in (metrics.calibration_error, metrics.brier_score_loss)
+            return sign * function(read, None, **({"pos_label": estimator.classes_[1]} if is_unsettled else {}))
 
         scores = {name: score(name) for name in self.names}
         return scores if len(scores) > 1 else scores[self.names[0]]

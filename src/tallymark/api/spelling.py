@@ -68,7 +68,7 @@ def python_call(function: str, arguments: dict[str, Any], has_names: bool) -> st
         if isinstance(value, str | int | float | None):
             return repr(value)
         if isinstance(value, dict) and name != "data":
-            return "{" + ", ".join(f"{key!r}: {shown(name, item)}" for key, item in value.items()) + "}"
+            return "{" + ", ".join(f"{key!r}: {shown(f'{name}[{key!r}]', item)}" for key, item in value.items()) + "}"
         is_option = name in ("labels", "metrics", "lower_is_positive")
         is_short = isinstance(value, list | tuple) and len(value) <= 100
         if is_short and (is_option or (has_names and all(isinstance(item, str | os.PathLike) for item in value))):

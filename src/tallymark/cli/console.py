@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from tallymark.records import Report
@@ -17,6 +17,8 @@ PATIENCE_SECONDS = 1.0  # Shorter work shows no progress bar.
 
 def write(text: str, encoding: str | None = None) -> None:
     """Print a line. A reader that has closed the pipe is no error."""
+    if sys.stdout is None:
+        return
     data = f"{text}\n".encode(encoding or sys.stdout.encoding or "utf-8", "backslashreplace")
     try:
         sys.stdout.buffer.write(data)
@@ -28,20 +30,25 @@ def write(text: str, encoding: str | None = None) -> None:
 def show(report: Report, lang: str) -> None:
     from tallymark.views.terminal import render
 
-    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    color = _is_terminal(sys.stdout) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     write(render(report, lang, color=color))
 
 
 def complain(message: str) -> None:
     from tallymark.views.text import printable
 
-    print(f"tallymark: {printable(message)}", file=sys.stderr)
+    if sys.stderr is not None:
+        print(f"tallymark: {printable(message)}", file=sys.stderr)
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
 
 
 @contextlib.contextmanager
 def progress() -> Iterator[Callable[[float], None] | None]:
     """Gives a function that takes the share read so far, if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if not _is_terminal(sys.stderr):
         yield None
         return
     from rich.console import Console

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from typing import Any, NoReturn
 
 from tallymark import __version__
@@ -99,6 +100,7 @@ def parse(words: list[str]) -> dict[str, Any]:
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$)")  # Before Python 3.14, -1e-3 passes for a flag.
     formats = "CSV, TSV, Parquet, Arrow, JSON Lines or xlsx; a glob or a folder; - for standard input"
     parser.add_argument("data", nargs="+", metavar="FILE", help=formats)
     parser.add_argument("--version", action="version", version=f"tallymark {__version__}")

@@ -102,7 +102,7 @@ def error_rate(c: Counts) -> Ratio:
 
 def macro(formula: Formula, c: Counts) -> Ratio:
     """The mean over the true classes. A never-predicted class's precision counts as 0."""
-    is_class = c.support > 0
+    is_class = ~(c.support == 0)
     return (or_zero(formula(c)) * is_class).sum(0), is_class.sum(0)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +78,7 @@ def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
 
     `offset` is 1 where a low score meant positive: the tally then holds -s, and the probability is 1 - s.
     """
-    return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*sum(parts)))
+    return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*reduce(np.add, parts)))
 
 
 def _bin_span(inner_edges: Array, offset: float, span: Span) -> Array:

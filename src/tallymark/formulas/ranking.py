@@ -158,10 +158,16 @@ def quantiles(tally: Scannable, shares: Any) -> Array:
     weight, rows = totals["weight"][0], totals["rows"][0]
     # Weights such as 0.1 must land on the boundary that whole weights would, despite the rounding of their sum.
     slack = abs(weight) * np.finfo(np.float64).eps * min(rows, SPAN)
+    if weight != rows:
+        slack = min(slack, min(tally.scan(_lightest)) / 4)  # It must never swallow a row.
     from_top = (1 - np.asarray(shares, np.float64)) * weight
     limits = np.concatenate([from_top - slack, from_top + slack])
     upper, lower = np.fmax.reduce(tally.scan(partial(_first_beyond, limits))).reshape(2, -1)
     return np.where(np.isnan(lower), upper, upper / 2 + lower / 2)
+
+
+def _lightest(span: Span) -> float:
+    return float(np.abs(span.positives.filled("weight")).min())
 
 
 def _first_beyond(limits: Array, span: Span) -> Array:

@@ -10,6 +10,8 @@ from tallymark.formulas.labels import Ratio
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.errors import Terms
 
+CANCELLED, NEAR, SERIES_TERMS = 1e-5, 0.02, 9
+
 
 class Errors(NamedTuple):
     """What the formulas below read. As with label formulas, a zero denominator means undefined."""
@@ -74,20 +76,34 @@ def squared_log_error(truth: Array, pred: Array) -> Array:
 def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:
     """For a power other than 0. `pred` may be one number."""
     truth, pred = truth.astype(np.float64, copy=False), np.asarray(pred, np.float64)
-    if power in (1, 2):
-        ratio = truth / pred
+    deviance, size = _by_definition(power, truth, pred)
+    if deviance.sum() < CANCELLED * size:
+        # Near truth = pred the definition's terms cancel, and its series in the relative error keeps the digits.
+        error = (truth - pred) / pred
+        series = np.zeros(len(error))
+        for order in range(SERIES_TERMS, -1, -1):
+            series = 1 - series * error * (power + order) / (order + 3)
+        near = np.abs(error) * max(1, abs(power) / 4) < NEAR
+        return np.where(near, series * error * error / 2 * pred ** (2 - power), deviance)
+    return deviance
+
+
+def _by_definition(power: float, truth: Array, pred: Array) -> tuple[Array, float]:
+    """The half deviances, and the total size of the terms that they are differences of."""
+    ratio = truth / pred
+    if power == 2:
+        logarithm = np.log(ratio)
+        ratio -= 1
+        return np.subtract(ratio, logarithm, out=ratio), len(truth)
+    if power == 1:
         logarithm = np.maximum(ratio, np.finfo(np.float64).tiny)  # Where truth is 0, so is truth · log(ratio).
         np.log(logarithm, out=logarithm)
-        if power == 2:
-            ratio -= 1
-            return np.subtract(ratio, logarithm, out=ratio)
         logarithm *= truth
         logarithm -= np.subtract(truth, pred, out=ratio)
-        return logarithm
-    deviance = np.divide(truth, pred)
-    deviance *= -1 / (1 - power)
-    deviance += 1 / (2 - power)
-    deviance *= pred ** (2 - power)
+        return logarithm, truth.sum()
+    ratio *= -1 / (1 - power)
+    ratio += 1 / (2 - power)
+    ratio *= pred ** (2 - power)
     of_truth = (np.maximum(truth, 0.0) if power < 0 else truth) ** (2 - power)
     of_truth *= 1 / ((1 - power) * (2 - power))
-    return np.add(deviance, of_truth, out=deviance)
+    return np.add(ratio, of_truth, out=ratio), abs(of_truth.sum())

@@ -75,7 +75,7 @@ def in_top(k: int, classes: Array, scores: Array) -> Array:
 def hinge(classes: Array, scores: Array) -> Array:
     """`scores` is a table, or for two classes a vector that is positive for class 1."""
     if scores.ndim == 1:
-        margins = np.multiply(classes, 2.0)
+        margins = np.multiply(classes, 2.0, dtype=np.float64)
         margins -= 1
         margins *= scores
     else:

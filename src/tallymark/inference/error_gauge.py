@@ -47,7 +47,7 @@ class MomentGauge(Gauge):
     def slopes(self, metric: Metric) -> Array:
         """ψ as a weighted sum of a row's terms. The constant term does the centring."""
         if metric.name not in self._slopes:
-            slopes = gradient(partial(self.ratio, metric), self.means)  # type: ignore[arg-type]
+            slopes = gradient(partial(self.ratio, metric), self.means)
             slopes[0] = -(slopes[1:] * self.means[1:]).sum(0)
             self._slopes[metric.name] = slopes / self.weight
         return self._slopes[metric.name]

@@ -38,7 +38,7 @@ class Gauge:
         """ψ for any block of a group's rows. None if that takes all its `rows` at hand, and they are not."""
         raise NotImplementedError
 
-    def share_tested(self, metric: Metric) -> Array | float:
+    def share_tested(self, metric: Metric) -> Any:
         """The share of the rows that a perfect score would rest on."""
         return 1.0
 
@@ -83,7 +83,7 @@ class Mean(Gauge):
 
         return partial(stored, rows.derived((self, metric.name), of_all_rows))
 
-    def share_tested(self, metric: Metric) -> Array | float:
+    def share_tested(self, metric: Metric) -> Any:
         return np.mean([gauge.share_tested(metric) for gauge in self.gauges], axis=0)
 
 

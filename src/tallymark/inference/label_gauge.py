@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,8 @@ Reader = Callable[[Rows], tuple[Array, Array]]  # a block's truth and prediction
 MOST_RIVALS, RIVAL_DRAWS = 64, 256
 
 
-class LabelInfluence(NamedTuple):
+@dataclass(frozen=True)
+class LabelInfluence:
     """`table` has, for each class, a right row's ψ, a zero, and the two parts of a wrong row's ψ."""
 
     table: Array

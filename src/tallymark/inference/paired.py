@@ -67,13 +67,22 @@ def _test(metric: Metric, given: Difference, design: Design, group: int) -> Comp
     se = math.sqrt(given.variance * (1 if given.is_auc else unbiasing(design.units[group])))
     scale = max(abs(given.value), abs(given.baseline_value))
     if se <= 1e-12 * scale:  # Every row moves the same way, which is all that a sign test needs.
-        p_value = 1.0 if abs(gap) <= 1e-12 * scale else min(1.0, 2 ** (1 - given.tested()))
+        is_equal = abs(gap) <= 1e-12 * scale
+        p_value = 1.0 if is_equal else min(1.0, 2 ** (1 - given.tested()))
+        if not is_equal and p_value >= 1 - design.confidence:
+            return dataclasses.replace(bare, p_value=p_value, method="sign", reason=say("no_interval.no_spread"))
         return dataclasses.replace(bare, se=0.0, low=gap, high=gap, p_value=p_value, method="sign")
     reach = float(critical_value(design.confidence, freedom)) * se
+    widest = metric.range[1] - metric.range[0]
     methods = ("delong", "paired") if design.clusters is None else ("obuchowski", "clustered")
     p_value = float(two_sided_p(gap / se, freedom))
     return dataclasses.replace(
-        bare, se=se, low=gap - reach, high=gap + reach, p_value=p_value, method=methods[not given.is_auc]
+        bare,
+        se=se,
+        low=max(gap - reach, -widest),
+        high=min(gap + reach, widest),
+        p_value=p_value,
+        method=methods[not given.is_auc],
     )
 
 

@@ -68,7 +68,7 @@ def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
         if isinstance(own, LabelInfluence) and isinstance(base, LabelInfluence):
             alike[own.read, base.read].append(key)
     tables = {
-        reads: [np.stack([requests[key][side].table.ravel() for key in keys], axis=1) for side in (0, 1)]  # type: ignore[union-attr, index]
+        reads: [np.stack([requests[key][side].table.ravel() for key in keys], axis=1) for side in (0, 1)]  # type: ignore[union-attr]
         for reads, keys in alike.items()
     }
     together = [key for keys in alike.values() for key in keys]

@@ -23,7 +23,10 @@ from tallymark.tallies.scores import Scannable, Span, Totals
 Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
 ECE_EDGES = probabilities.equal_width_edges(10)
 GAP_NOISE = 0.3
-RULES = {"roc_auc": ranking_influence.of_auc, "average_precision": ranking_influence.of_average_precision}
+RULES: dict[str, ranking_influence.Rule] = {
+    "roc_auc": ranking_influence.of_auc,
+    "average_precision": ranking_influence.of_average_precision,
+}
 LOSSES = {"log_loss": probabilities.binary_log_loss, "brier": probabilities.binary_brier}
 
 

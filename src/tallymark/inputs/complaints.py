@@ -24,7 +24,7 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the caller's own line, however deep in the package we are."""
     frame: Any = sys._getframe()
     level = 1
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "tallymark":
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("tallymark", "contextlib"):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

@@ -87,7 +87,7 @@ def _from_numpy(values: Array, name: str) -> Column:
         missing = None if column.missing is None else column.missing.reshape(values.shape)
         return Column(column.values.reshape(values.shape), column.names, missing)
     if kind == "S":
-        raise OptionError(f"{name} holds bytes. Decode them to text first, as with {name}.astype(str).")
+        raise OptionError(f"{name} holds bytes. Decode them to text first, as with .astype(str).")
     raise ValueError(f"{name} has dtype {values.dtype}. Pass real numbers, booleans or text.")
 
 
@@ -98,8 +98,8 @@ def _from_list(values: Any, name: str) -> Column:
     try:  # Both are several times faster than np.asarray, and refuse a list that holds anything else.
         if first is int:
             return Column(np.frombuffer(bytes(values), np.uint8).astype(np.int64))
-        if first is float:
-            return Column(np.frombuffer(array.array("d", values)))
+        if first is float and not _may_be_rounded(floats := np.frombuffer(array.array("d", values))):
+            return Column(floats)
     except (TypeError, ValueError, OverflowError):
         pass
     try:
@@ -107,8 +107,13 @@ def _from_list(values: Any, name: str) -> Column:
     except ValueError:
         raise ValueError(f"The rows of {name} differ in length. {_INDICATOR_ADVICE}") from None
     turned_to_text = converted.dtype.kind == "U"
-    rounded = first is int and converted.dtype.kind == "f" and np.abs(converted).max() > EXACT_IN_FLOAT
+    rounded = converted.dtype.kind == "f" and _may_be_rounded(converted)
     return _from_numpy(np.array(values, dtype=object) if turned_to_text or rounded else converted, name)
+
+
+def _may_be_rounded(floats: Array) -> bool:
+    """Whether these could have been integers that float64 does not hold."""
+    return floats.dtype == np.float64 and floats.size > 0 and max(floats.max(), -floats.min()) >= EXACT_IN_FLOAT
 
 
 _INDICATOR_ADVICE = "Give several labels per row as a 0/1 table with one column per label."
@@ -154,12 +159,16 @@ def _as_vocabulary(labels: list[Any], name: str) -> Array:
     if any(isinstance(label, tuple | frozenset | complex) for label in labels):
         raise ValueError(f"{name} holds {listed(labels, 2)}, which cannot be labels or numbers. {_INDICATOR_ADVICE}")
     if not all(isinstance(label, Number | np.bool_) and not isinstance(label, np.timedelta64) for label in labels):
-        return np.array([str(label) for label in text] or labels, dtype=object)
+        return np.array([str.__str__(label) for label in text] or labels, dtype=object)
     numbers = np.array(labels)
     if numbers.dtype.kind in "iub":
         return numbers
-    whole = all(isinstance(label, int | np.integer) for label in labels)
-    return np.array(labels, dtype=object if whole and labels else np.float64)
+    if not any(isinstance(label, int | np.integer) and abs(int(label)) > EXACT_IN_FLOAT for label in labels):
+        return np.array(labels, np.float64)
+    if not all(label % 1 == 0 for label in labels):
+        raise ValueError(f"{name} mixes fractions with integers beyond 2**53, which floats would round. Use one type.")
+    whole = [int(label) for label in labels]
+    return np.array(whole, np.int64 if -(2**63) <= min(whole) <= max(whole) < 2**63 else object)
 
 
 def read_columns(columns: list[Any], name: str) -> Column:
@@ -170,7 +179,10 @@ def read_columns(columns: list[Any], name: str) -> Column:
     if len(read) == 1:
         return read[0]
     gaps = [np.zeros(len(column.values), bool) if column.missing is None else column.missing for column in read]
-    table = _from_numpy(np.stack([column.decoded() for column in read]).T, name)
+    stacked = np.stack([column.decoded() for column in read]).T
+    if any(column.values.dtype != stacked.dtype for column in read) and _may_be_rounded(stacked):
+        stacked = np.stack([column.decoded().astype(object) for column in read]).T
+    table = _from_numpy(stacked, name)
     return table._replace(missing=np.stack(gaps).T) if np.any(gaps) else table
 
 
@@ -213,7 +225,9 @@ def _from_polars(values: Any, name: str) -> Column:
         names = dict(zip(used.to_physical(), used, strict=True))
         codes = values.to_physical().fill_null(0).to_numpy()
         return _coded(codes, [names.get(code) for code in range(max(names, default=0) + 1)], name, missing)
-    if dtype == pl.List:
+    if dtype == pl.Datetime:
+        values = values.dt.replace_time_zone(None)  # NumPy would get UTC, and so another date.
+    if dtype in (pl.List, pl.Int128, pl.UInt128):
         return _from_list(values.to_list(), name)
     if missing is not None and (dtype.is_numeric() or dtype == pl.Boolean):
         return _from_numpy(values.fill_null(strategy="zero").to_numpy(), name)._replace(missing=missing)
@@ -225,8 +239,10 @@ def _from_arrow(values: Any, name: str) -> Column:
 
     if isinstance(values, pa.Table | pa.RecordBatch):
         return read_columns(values.columns, name)
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        raise OptionError(f"{name} is an Arrow {type(values).__name__}. Pass an array or a table.")
     kind = values.type
-    if pa.types.is_nested(kind):
+    if pa.types.is_nested(getattr(kind, "storage_type", kind)):
         return _from_list(values.to_pylist(), name)
     is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
     missing = np.asarray(values.is_null()) if values.null_count else None
@@ -250,7 +266,7 @@ def _from_torch(values: Any, name: str) -> Column:
 
 def _from_numpy_subclass(values: Any, name: str) -> Column:
     column = _from_numpy(np.asarray(values), name)
-    mask = getattr(values, "mask", np.False_)
+    mask: Any = getattr(values, "mask", np.False_)
     return column._replace(missing=mask) if mask.any() else column
 
 

@@ -45,8 +45,12 @@ def numbers_of(column: Column, name: str) -> Array:
     """A column's values, which must be numbers."""
     if column.names is None:
         return column.values.view(np.uint8) if column.values.dtype.kind == "b" else column.values
+    if len(column.names) and isinstance(column.names[0], np.timedelta64 | np.datetime64):
+        return np.array(list(column.names)).view(np.int64)[column.values]
     if not all(isinstance(value, int) for value in column.names):
         raise ValueError(f"{name} must hold numbers, but holds {listed(column.names, 3)}. Convert it to numbers.")
+    if any(value != float(value) for value in column.names):
+        raise ValueError(f"{name} has integers beyond 64 bits, which floats would round. Subtract a constant from it.")
     return column.names.astype(np.float64)[column.values]
 
 
@@ -101,7 +105,7 @@ def as_sortable(scores: Array) -> tuple[Array, Array | None]:
 
 def precision_of(values: Any) -> float:
     """The machine epsilon of the floats in a container, as the user holds them."""
-    dtype = str(getattr(values, "dtype", "")).lower()
+    dtype = str(values.dtype if hasattr(values, "dtype") else [*getattr(values, "dtypes", ())]).lower()
     return 2.0**-10 if "float16" in dtype else 2.0**-23 if "float32" in dtype else 2.0**-52
 
 
@@ -123,12 +127,15 @@ def indexes_differ(first: Any, second: Any) -> bool:
     return len(first) == len(second) and not first.index.equals(second.index)
 
 
-def warn_if_misaligned(first: Any, second: Any, second_name: str) -> None:
-    if type(first) is not np.ndarray and indexes_differ(first, second):
-        warn(
-            f"The pandas indexes of y_true and {second_name} differ, and rows are paired by position. "
-            f"To pair them by index, pass {second_name}.loc[y_true.index]."
-        )
+def warn_if_misaligned(y_true: Any, other: Any, other_name: str, sample_weight: Any) -> None:
+    if type(y_true) is np.ndarray:
+        return
+    for values, name in ((other, other_name), (sample_weight, "sample_weight")):
+        if indexes_differ(y_true, values):
+            warn(
+                f"The pandas indexes of y_true and {name} differ, and rows are paired by position. "
+                f"To pair them by index, pass {name}.loc[y_true.index]."
+            )
 
 
 def as_weights(values: Any, rows: Array, *, keep_scale: bool = False) -> Array | None:
@@ -143,6 +150,8 @@ def as_weights(values: Any, rows: Array, *, keep_scale: bool = False) -> Array |
     if low < 0:
         warn(f"sample_weight has negative values (the lowest is {low:g}), so the result may leave its usual range.")
     largest = max(high, -low)
+    if keep_scale and math.isinf(4 * largest * len(weight)):
+        raise ValueError("sample_weight is so large that its sums overflow. Divide it by a constant.")
     if keep_scale or 1 / SAFE_SCALE < largest < SAFE_SCALE:
         return weight
     return np.ldexp(weight, -math.frexp(largest)[1])

@@ -19,7 +19,7 @@ TRUTH: Key = ("truth", "")
 WEIGHT: Key = ("weight", "")
 AMOUNT: Key = ("amount", "")
 CLUSTER: Key = ("cluster", "")
-PREDICTIONS = ("pred", "score", "class_scores")
+PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores")
 
 
 class Rows:

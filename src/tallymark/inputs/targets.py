@@ -59,5 +59,5 @@ def as_targets(y_true: Any, y_pred: Any, sample_weight: Any = None) -> Targets:
     if truth.shape != pred.shape or not truth.size:
         same_length(truth, "y_true", pred, "y_pred")
         raise ValueError(f"y_true has shape {truth.shape} but y_pred has {pred.shape}. Pass the same outputs in both.")
-    warn_if_misaligned(y_true, y_pred, "y_pred")
+    warn_if_misaligned(y_true, y_pred, "y_pred", sample_weight)
     return targets_of(truth, pred, as_weights(sample_weight, truth))

@@ -13,5 +13,5 @@ def append_within(values: Array, low: float, high: float, buffer: Out, start: in
     within = True
     for row in range(len(values)):
         buffer[np.uint64(start + row)] = values[row]
-        within &= (np.float64(values[row]) >= low) & (np.float64(values[row]) <= high)
+        within &= bool((np.float64(values[row]) >= low) & (np.float64(values[row]) <= high))
     return within

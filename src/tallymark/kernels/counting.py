@@ -88,7 +88,7 @@ def count_margins(truth: Array, pred: Array, low: int, high: int, weight: Array 
 
 @kernel
 def count_indicators(truth: Array, pred: Array, weight: Array | None, by_label: Out, by_row: Out) -> bool:
-    """Hits, false alarms and misses of dense indicators: weighted per label, and counted per row."""
+    """The outcomes of dense indicators: tp, fp, fn and tn weighted per label, and the first three counted per row."""
     valid = True
     for row in range(truth.shape[0]):
         mass = 1.0 if weight is None else weight[row]
@@ -102,6 +102,7 @@ def count_indicators(truth: Array, pred: Array, weight: Array | None, by_label: 
             by_label[0, label] += mass * hit
             by_label[1, label] += mass * alarm
             by_label[2, label] += mass * miss
+            by_label[3, label] += mass * (1 - hit - alarm - miss)
             hits, alarms, misses = hits + hit, alarms + alarm, misses + miss
         by_row[0, row], by_row[1, row], by_row[2, row] = hits, alarms, misses
     return valid
@@ -111,7 +112,7 @@ def count_indicators(truth: Array, pred: Array, weight: Array | None, by_label: 
 def count_sparse_indicators(
     truth_starts: Array, truth: Array, pred_starts: Array, pred: Array, weight: Array | None, by_label: Out, by_row: Out
 ) -> None:
-    """The same counts from each row's list of labels."""
+    """The same counts, but for tn, from each row's list of labels."""
     true_in_row = np.full(by_label.shape[1], -1)
     predicted_in_row = np.full(by_label.shape[1], -1)
     for row in range(len(truth_starts) - 1):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from tallymark.kernels.compiling import Array, Out, helper, kernel
@@ -48,7 +50,7 @@ def spread_to_rows(values: Array, running: Array, rows: Array, out: Out) -> None
 
 
 @helper
-def _outcome_rows(actual: int, predicted: int) -> tuple[int, int]:
+def _outcome_rows(actual: Any, predicted: Any) -> tuple[Any, Any]:
     """Two rows of a table of (hit, nothing, missed, alarm) per class that add up to a row's ψ."""
     wrong = 2 * np.int64(actual != predicted)
     return 4 * actual + wrong, 4 * predicted + 1 + wrong

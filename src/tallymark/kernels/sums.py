@@ -115,8 +115,8 @@ def trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
     total, rises, falls = 0.0, False, False
     for at in range(len(x) - 1):
         width = np.float64(x[at + 1]) - np.float64(x[at])
-        rises |= width > 0
-        falls |= width < 0
+        rises |= bool(width > 0)
+        falls |= bool(width < 0)
         total += width * (np.float64(y[at + 1]) + np.float64(y[at]))
     return total, rises, falls
 

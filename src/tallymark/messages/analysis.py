@@ -5,7 +5,7 @@ _PAIR_ZH = "{metric} 为 {value} 对 {baseline_value}，差值 {difference}{inte
 
 MESSAGES: dict[str, tuple[str, str]] = {
     # Fragments
-    "and_more": ("{items} and {count:,} more", "{items}等（另有 {count:,} 个）"),
+    "and_more": ("{items} and {count:,} more", "{items} 等（另有 {count:,} 个）"),
     "rows": ("{count:,} rows", "{count:,} 行"),
     "slice": ("{column} = {value}", "{column} = {value}"),
     "missing_value": ("(missing)", "（缺失）"),
@@ -25,7 +25,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "rule.fixed": ("as given", "指定阈值"),
     "rule.cost": ("least cost, at {fp} a false alarm and {fn} a miss", "成本最低（误报 {fp}，漏报 {fn}）"),
     "rule.best": ("highest {metric}", "{metric} 最高"),
-    "rule.constrained": ("highest {metric} with {constraint}", "在 {constraint} 的条件下{metric}最高"),
+    "rule.constrained": ("highest {metric} with {constraint}", "在 {constraint} 的条件下 {metric} 最高"),
     # Verdicts
     "verdict.better": ("{model} is better than {baseline}: " + _PAIR, "{model} 优于 {baseline}：" + _PAIR_ZH),
     "verdict.worse": ("{model} is worse than {baseline}: " + _PAIR, "{model} 差于 {baseline}：" + _PAIR_ZH),
@@ -38,7 +38,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "未检验 {model} 与 {baseline} 的差异：" + _PAIR_ZH,
     ),
     "verdict.many": (
-        "On {metric}, against {baseline}: {clauses}.",
+        "Compared with {baseline} on {metric}, {clauses}.",
         "以 {metric} 衡量，与 {baseline} 相比：{clauses}。",
     ),
     "verdict.many.better": ("{models} did better", "{models} 更好"),
@@ -47,6 +47,10 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "verdict.many.untested": ("{models} went untested", "{models} 未经检验"),
     "verdict.undefined": ("{metric} is undefined: {reason}.", "{metric} 无定义：{reason}。"),
     "verdict.alone": ("{metric} is {value}{interval}.", "{metric} 为 {value}{interval}。"),
+    "verdict.chance": (
+        "{metric} is {value}{interval}, but the predictions are not clearly better than guessing.",
+        "{metric} 为 {value}{interval}，但预测并不明显优于随机猜测。",
+    ),
     "verdict.against_trivial": (
         "{metric} is {value}, against the trivial predictor's {trivial}.",
         "{metric} 为 {value}，朴素基准为 {trivial}。",
@@ -78,10 +82,13 @@ MESSAGES: dict[str, tuple[str, str]] = {
     ),
     "no_interval.max_error": ("no interval, since it rests on a single row", "仅取决于单个样本，因此不给出区间"),
     "no_interval.no_spread": ("no interval, since the rows show no spread", "各样本之间没有差异，因此不给出区间"),
-    "no_interval.one_cluster": ("not computed, since there is only one cluster", "只有一个群组，因此未计算"),
+    "no_interval.one_cluster": (
+        "a single cluster allows no interval, test or cross-fitting",
+        "只有一个群组，无法计算区间、检验或交叉拟合",
+    ),
     "no_interval.needs_rows": (
-        "not computed, since it needs all rows on one machine",
-        "需要把所有样本放在同一台机器上，因此未计算",
+        "not computed: this interval, test or cross-fitting needs all rows on one machine",
+        "该区间、检验或交叉拟合需要把所有样本放在同一台机器上，因此未计算",
     ),
     "no_interval.skipped": ("intervals were turned off", "未计算置信区间"),
     "check.result": ("{check}: {model} has {value}", "{check}：{model} 为 {value}"),
@@ -95,15 +102,19 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "On {metric}, {models} did not clearly beat {trivial}.",
         "以 {metric} 衡量，{models} 并不明显优于“{trivial}”。",
     ),
+    "finding.chance": (
+        "The labels of {models} do not clearly agree with the truth more than guesses would.",
+        "{models} 的预测与真实值的一致程度并不明显高于随机猜测。",
+    ),
     "finding.never_predicted": ("{model} never predicts {labels}.", "{model} 从未预测 {labels}。"),
     "finding.unknown_labels": (
         "In {amount}, {model} predicts a label that is no class ({labels}); these count as errors.",
-        "{model} 有 {amount}预测了不存在的类别（{labels}），均计为错误。",
+        "{model} 有 {amount} 预测了不存在的类别（{labels}），均计为错误。",
     ),
     "finding.unknown_labels_f1": (
         "In {amount}, {model} predicts a label that is no class ({labels}). These count as errors; scikit-learn "
         "counts them as classes, for a macro F1 of {theirs}.",
-        "{model} 有 {amount}预测了不存在的类别（{labels}），均计为错误；"
+        "{model} 有 {amount} 预测了不存在的类别（{labels}），均计为错误；"
         "scikit-learn 将其视为类别，宏平均 F1 为 {theirs}。",
     ),
     "finding.miscalibrated": (
@@ -118,6 +129,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "{model} is miscalibrated: its probabilities are {error} points off on average.",
         "{model} 的概率未校准：与实际比例平均相差 {error} 个百分点。",
     ),
+    "finding.and_likewise": ("{message} The same holds for {models}.", "{message}{models} 同样如此。"),
     "finding.dropped_rate": (
         "The {count:,} dropped rows differ: {dropped} are positive, against {kept}.",
         "被剔除的 {count:,} 行与其余不同：正例率 {dropped}，其余为 {kept}。",
@@ -131,8 +143,8 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "被剔除的 {count:,} 行与其余不同：{label} 占 {dropped}，其余为 {kept}。",
     ),
     "finding.worse_in_slice": (
-        "In {slice}, {model} is worse than {baseline}: {metric} {difference}.{others}",
-        "在 {slice} 中，{model} 差于 {baseline}：{metric} {difference}。{others}",
+        "In {slice}, {model} is worse than {baseline} by {difference} in {metric}.{others}",
+        "在 {slice} 中，{model} 的 {metric} 比 {baseline} 差 {difference}。{others}",
     ),
     "finding.weak_slice": (
         "In {slice}, {model} does worse than elsewhere: {metric} {value} against {rest}.{others}",
@@ -144,8 +156,8 @@ MESSAGES: dict[str, tuple[str, str]] = {
     ),
     "finding.also_in": (" See also {slices}.", "另见 {slices}。"),
     "finding.dominant_group": (
-        "{slice} is {size} of the rows but {share} of the absolute error.",
-        "{slice} 仅占样本的 {size}，却占绝对误差的 {share}。",
+        "{slice} is {size} of the rows but {share} of the absolute error of {model}.",
+        "{slice} 仅占样本的 {size}，却占 {model} 绝对误差的 {share}。",
     ),
     # Assumptions
     "assumed.columns": ("Columns: {columns}.", "使用的列：{columns}。"),
@@ -154,10 +166,10 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "column.score": ("score {column}", "分数 {column}"),
     "assumed.task": ("The task is {task}: {because}.", "任务为{task}：{because}。"),
     "because.two_values": ("the truth has two values", "真实值只有两种"),
-    "because.one_value": ("the truth has one of two values", "真实值只出现了两类中的一类"),
+    "because.one_value": ("the truth has a single value, taken as one of two classes", "真实值只出现了两类中的一类"),
     "because.text": ("the truth is text", "真实值为文本"),
-    "because.fractions": ("there are fractions", "数据含小数"),
-    "because.few_values": ("there are a few whole numbers", "数据为少数几种整数"),
+    "because.fractions": ("some values are not whole numbers", "数据含小数"),
+    "because.few_values": ("the values are a few whole numbers", "数据为少数几种整数"),
     "because.classes": ("{count} classes were given", "给定了 {count} 个类别"),
     "because.indicators": ("the truth is a table of 0 and 1", "真实值为 0/1 表格"),
     "because.outputs": ("the truth is a table of numbers", "真实值为数值表格"),
@@ -175,6 +187,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "assumed.column_order": ("The score columns are {labels}, in that order.", "分数各列依次对应 {labels}。"),
     "assumed.pred_is_score": ("{models}: fractional predictions are scores.", "{models} 的预测值含小数，视为分数。"),
     "assumed.higher_is_positive": ("{models}: higher scores mean positive.", "{models} 的分数越高越可能为正。"),
+    "assumed.lower_is_positive": ("{models}: lower scores mean positive.", "{models} 的分数越低越可能为正。"),
     "assumed.default_cutoff": (
         "{models}: scores lie within 0 and 1, so the cut-off is 0.5.",
         "{models} 的分数介于 0 与 1 之间，阈值取 0.5。",

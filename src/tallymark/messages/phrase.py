@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from tallymark.messages import analysis, sources, views
 
 LANGUAGES = ("en", "zh")
 CATALOGUE: dict[str, tuple[str, str]] = analysis.MESSAGES | sources.MESSAGES | views.MESSAGES
+
+# A Chinese sentence puts spaces around a value, which belong there only if the value is not itself Chinese.
+_JOINT = "\uffff"
+_BETWEEN_CHINESE = re.compile(f"(?<=[一-鿿）”]){_JOINT}(?=[一-鿿（“])")
 
 
 class Phrase(str):
@@ -25,7 +30,8 @@ def say(key: str, /, **values: Any) -> Phrase:
     """Fill in a catalogue entry. Values that are phrases follow the language of the sentence."""
     english, chinese = CATALOGUE[key]
     in_chinese = {name: value.chinese if isinstance(value, Phrase) else value for name, value in values.items()}
-    return Phrase(english.format_map(values), chinese.format_map(in_chinese))
+    marked = re.sub(r"(?<=\}) | (?=\{)", _JOINT, chinese).format_map(in_chinese)
+    return Phrase(english.format_map(values), _BETWEEN_CHINESE.sub("", marked).replace(_JOINT, " "))
 
 
 def translate(text: str, lang: str) -> str:

@@ -15,6 +15,7 @@ from tallymark.metrics._matrices import cells_among
 from tallymark.metrics._pairs import Pair, read_pair, read_single_label
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.labels import counts_of_cells
+from tallymark.tallies.losses import NO_TOTAL
 
 
 def accuracy_score(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None) -> float:
@@ -57,6 +58,8 @@ def _right_and_wrong(pair: Pair) -> tuple[Any, Any]:
 
 def _share(part: Any, whole: Any, normalize: bool) -> float:
     options.flag("normalize", normalize)
+    if normalize and not isinstance(whole, np.ndarray) and not whole:
+        raise ValueError(NO_TOTAL)
     return options.plain(formulas.divide((part, whole)) if normalize else 1.0 * part)
 
 
@@ -70,7 +73,7 @@ def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = No
     labels, counts = read_single_label(y_true, y_pred, sample_weight).classes()
     recalls, classes = formulas.balanced_accuracy(counts)
     if classes.min() < len(labels):
-        warn(f"y_pred has labels that y_true lacks ({listed(labels[counts.support <= 0])}); the mean leaves them out.")
+        warn(f"y_pred has labels that y_true lacks ({listed(labels[counts.support == 0])}); the mean leaves them out.")
     if len(labels) == 1:
         warn(f"The only label is {listed(labels)}, so balanced accuracy says nothing about any other class.")
     return options.plain(formulas.divide((recalls - 1, classes - 1) if adjusted else (recalls, classes)))
@@ -89,10 +92,10 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
 
 
 def _scaled(counts: Counts) -> Counts:
-    """As floats with a total near 1, so that products cannot overflow. A power of two changes no digit."""
+    """As floats with a total near 2**200, where products of four have the most room. That changes no digit."""
     table = np.array(counts, np.float64)
     if counts.tp.dtype.kind == "f":
-        table *= math.ldexp(1.0, -math.frexp(sum(values.item(0) for values in counts))[1])
+        table = np.ldexp(table, 200 - math.frexp(sum(values.item(0) for values in counts))[1])
     return Counts(table[0], table[1], table[2], table[3])
 
 

@@ -65,7 +65,7 @@ def roc_auc_score(
     area: Area = ranking.ROC_AUC.over
     if is_partial := max_fpr is not None and max_fpr != 1:
         options.number("max_fpr", max_fpr, 0, 1, above=True)
-        area = partial(ranking.partial_auc, max_fpr=float(max_fpr))  # type: ignore[arg-type]
+        area = partial(ranking.partial_auc, max_fpr=float(max_fpr))
     if tally := plain_tally(y_true, y_score, sample_weight):
         return defined(area(tally), "ROC AUC")
     scored = read_scored(y_true, y_score, sample_weight)

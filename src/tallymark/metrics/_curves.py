@@ -25,7 +25,7 @@ Curve = tuple[Array, Array, Array]
 def _steps(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> tuple[Scored, Array, Array, Array]:
     """Thresholds, tp and fp, from flagging nothing to flagging everything."""
     scored = read_scored(y_true, y_score, sample_weight, keep_scale=True)
-    return scored, *all_steps(scored.tally(pos_label))
+    return scored, *all_steps(scored.tally(pos_label, may_be_absent=True))
 
 
 def _from_infinity(scored: Scored, thresholds: Array) -> Array:

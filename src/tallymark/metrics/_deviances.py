@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,14 @@ from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
-from tallymark.metrics._explained import explained_share, squared_errors, too_few_rows, variance_share
+from tallymark.metrics._explained import explained_share, r2_score
+from tallymark.metrics._options import is_number
 from tallymark.metrics._outputs import mean_loss, one_output
 from tallymark.tallies.losses import spread, sum_losses, sum_rows, total_weight
 
 
 def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
-    if not (isinstance(power, int | float | Real) and math.isfinite(power) and not 0 < power < 1):
+    if not (is_number(power) and math.isfinite(power) and not 0 < power < 1):
         raise OptionError(f"power={power!r} is not a Tweedie power. Pass a number up to 0, or from 1 on.")
     return one_output(as_targets(y_true, y_pred, sample_weight))
 
@@ -79,11 +79,9 @@ def d2_tweedie_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, pow
     """
     targets = _read(y_true, y_pred, sample_weight, power)
     truth, weight = targets.truth, targets.weight
-    if too_few_rows(truth, "D²"):
-        return math.nan
-    if power == 0:
-        return variance_share(squared_errors, targets, "uniform_average", True)
-    loss, total = _half_deviance_sum(targets, float(power)), total_weight(weight, len(truth))
+    loss, total = _half_deviance_sum(targets, float(power)) if power else 0.0, total_weight(weight, len(truth))
+    if power == 0 or len(truth) < 2:
+        return r2_score(truth, targets.pred, sample_weight=weight)
     if not spread(truth, None, None, weight, total).any():
         return float(not mean_loss(sums.absolute, targets).any())
     mean = -sum_losses(sums.absolute, truth, None, None, weight).item(0) / total

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tallymark.inputs.complaints import warn_undefined
-from tallymark.inputs.targets import Targets, as_targets
+from tallymark.inputs.targets import Targets, as_targets, exact_offsets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
@@ -32,15 +32,20 @@ def explained_share(loss: Any, trivial_loss: Any, force_finite: bool = True) -> 
     return np.where(trivial_loss == 0, loss == 0, share) if force_finite else share
 
 
-def squared_errors(targets: Targets, total: float) -> Array:
+def _squared_errors(targets: Targets, total: float) -> Array:
     return checked(sum_losses(sums.squared, *targets), targets)[1]
 
 
 def _error_spread(targets: Targets, total: float) -> Array:
-    return checked(spread(*targets, total)[None], targets)[0]
+    truth, pred, _, weight = targets
+    errors = checked(spread(*targets, total)[None], targets)[0]
+    bias = np.subtract(pred[0], truth[0], dtype=np.float64)
+    if np.count_nonzero(bias * bias * total > 1e6 * errors):  # Rounding each error has then lost part of its spread.
+        return spread(exact_offsets(truth), exact_offsets(pred), None, weight, total)
+    return errors
 
 
-def variance_share(
+def _variance_share(
     loss_of: Callable[[Targets, float], Array], targets: Targets, multioutput: Any, force_finite: bool
 ) -> Any:
     options.flag("force_finite", force_finite)
@@ -82,8 +87,8 @@ def r2_score(
     0.5
     """
     targets = as_targets(y_true, y_pred, sample_weight)
-    score = variance_share(
-        squared_errors, targets, "uniform_average" if multioutput is None else multioutput, force_finite
+    score = _variance_share(
+        _squared_errors, targets, "uniform_average" if multioutput is None else multioutput, force_finite
     )
     return math.nan if too_few_rows(targets.truth, "R²") else score
 
@@ -101,7 +106,7 @@ def explained_variance_score(
     >>> explained_variance_score([1, 2, 3], [2, 3, 4])
     1.0
     """
-    return variance_share(_error_spread, as_targets(y_true, y_pred, sample_weight), multioutput, force_finite)
+    return _variance_share(_error_spread, as_targets(y_true, y_pred, sample_weight), multioutput, force_finite)
 
 
 def d2_pinball_score(

@@ -15,6 +15,7 @@ from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
 from tallymark.metrics._pairs import Pair, read_pair, read_single_label
 
+TOTALS = {"true": (1,), "pred": (0,), "all": (0, 1)}
 MOST_MATRIX_CLASSES = 50_000  # 20 GB as a dense matrix
 
 
@@ -45,7 +46,7 @@ def confusion_matrix(
         warn("There is only one label, so the matrix is 1 by 1. Pass every class in labels= to get the full shape.")
     if normalize is None:
         return matrix
-    return divide((matrix, matrix.sum({"true": 1, "pred": 0, "all": (0, 1)}[normalize], keepdims=True)), 0.0)
+    return divide((matrix, matrix.sum(TOTALS[normalize], np.float64, keepdims=True)), 0.0)
 
 
 def _exact_sums(pair: Pair, weight: Array, labels: Any) -> Array:

@@ -11,6 +11,10 @@ import numpy as np
 from tallymark.inputs.complaints import OptionError, listed, warn
 
 
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Real)  # The built-in types come first because Real is slow to test.
+
+
 def choice(name: str, value: Any, allowed: tuple[str | None, ...]) -> None:
     if not ((value is None or isinstance(value, str)) and value in allowed):
         raise OptionError(f"{name}={value!r} is not an option here. Choose from {listed(allowed)}.")
@@ -23,7 +27,7 @@ def flag(name: str, value: Any) -> None:
 
 def number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> None:
     """`above` excludes the lower limit."""
-    if not (isinstance(value, int | float | Real) and (low < value if above else low <= value) and value <= high):
+    if not (is_number(value) and (low < value if above else low <= value) and value <= high):
         limit = f" and at most {high:g}" if high < math.inf else ""
         raise OptionError(
             f"{name}={value!r} is out of range. Pass a number {'above' if above else 'at least'} {low:g}{limit}."
@@ -31,7 +35,7 @@ def number(name: str, value: Any, low: float, high: float = math.inf, *, above: 
 
 
 def whole(name: str, value: Any, low: int) -> None:
-    if not (isinstance(value, int | Integral) and value >= low):
+    if not (isinstance(value, int | Integral) and int(value) >= low):
         raise OptionError(f"{name}={value!r} is out of range. Pass a whole number of at least {low}.")
 
 
@@ -44,7 +48,7 @@ def zero_division_value(zero_division: Any) -> float:
     if isinstance(zero_division, str):
         if zero_division == "warn":
             return 0.0
-    elif isinstance(zero_division, int | float | Real) and (zero_division in (0, 1) or math.isnan(zero_division)):
+    elif is_number(zero_division) and (zero_division in (0, 1) or math.isnan(zero_division)):
         return float(zero_division)
     raise OptionError(f"zero_division={zero_division!r} is not an option here. Choose from 'warn', 0, 1, np.nan.")
 

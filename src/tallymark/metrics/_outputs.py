@@ -70,6 +70,8 @@ def quantile(values: Array, weight: Array | None, share: float) -> float:
 
 def rescaled(targets: Targets) -> tuple[Targets, Array]:
     """Each output times a power of two that brings it near 1, for when its squares leave the range of float64."""
+    if targets.weight is not None:
+        targets = Targets(*[None if array is None else array[targets.weight != 0] for array in targets])  # type: ignore[arg-type]
     largest = np.maximum(np.abs(targets.truth).max(axis=0), np.abs(targets.pred).max(axis=0)).astype(np.float64)
     exponents = np.atleast_1d(np.frexp(largest)[1])
     truth, pred, rest = (

@@ -30,7 +30,7 @@ class Pair:
                 f"y_true has shape {shape} but y_pred has {other}. "
                 "Pass one label per row in both, or 0/1 tables with the same columns."
             )
-        warn_if_misaligned(y_true, y_pred, "y_pred")
+        warn_if_misaligned(y_true, y_pred, "y_pred", sample_weight)
         self.multilabel = len(shape) == 2
         if sample_weight is not None:
             sample_weight = as_vector(sample_weight, "sample_weight")

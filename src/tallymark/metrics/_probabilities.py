@@ -226,5 +226,6 @@ def _bins(y_true: Any, y_prob: Any, pos_label: Any, n_bins: int, strategy: str, 
     if strategy == "quantile" and scored.weight is None:
         edges = np.percentile(scored.scores, 100 * edges)
     elif strategy == "quantile":
-        edges = quantiles(ScoreTally.of_one_class(Sorted.merge(tally[:2])), edges)
+        rows = sum(tally.totals()["rows"])  # These shares pick the same rows as percentiles do when weights are equal.
+        edges = quantiles(ScoreTally.of_one_class(Sorted.merge(tally[:2])), (edges * (rows - 1) + 1e-3) / rows)
     return formulas.bins(edges).over(tally)

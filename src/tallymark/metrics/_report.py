@@ -36,6 +36,8 @@ def classification_report(
     pair = read_pair(y_true, y_pred, sample_weight)
     present, counts = pair.classes()
     chosen = pair.chosen(labels)[0]
+    if labels is None and pair.truth.names is None and not pair.multilabel and counts.support.all():
+        chosen = chosen.astype(pair.truth.values.dtype)  # The truth's 1 is not renamed by a prediction's 1.0.
     names = _names([str(label) for label in chosen], target_names, labels is not None)
 
     def scores(average: str | None) -> Any:

@@ -11,7 +11,16 @@ import numpy as np
 from tallymark.formulas import row_ranking as formulas
 from tallymark.inputs.complaints import listed, warn_undefined
 from tallymark.inputs.labels import as_indicators, is_label
-from tallymark.inputs.numbers import as_numbers, as_sortable, as_weights, extent, same_length
+from tallymark.inputs.numbers import (
+    as_numbers,
+    as_sortable,
+    as_weights,
+    extent,
+    is_wide,
+    same_length,
+    warn_if_misaligned,
+)
+from tallymark.inputs.targets import exact_offsets
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import read_scored
@@ -74,7 +83,10 @@ def hinge_loss(y_true: Any, pred_decision: Any, *, labels: Any = None, sample_we
     classes = scored.column_classes(labels, must_be_sorted=False)
     if len(classes) == 2:
         scored.one_score_per_row()
-    return _mean(formulas.hinge, scored.codes(classes), scored.given, scored.weight)
+    decisions = scored.given
+    if decisions.ndim == 2 and is_wide(decisions):  # Only differences within a row matter.
+        decisions = np.ascontiguousarray(exact_offsets(decisions.T).T)
+    return _mean(formulas.hinge, scored.codes(classes), decisions, scored.weight)
 
 
 def _over_labels(per_row: Callable[..., Array], y_true: Any, y_score: Any, sample_weight: Any) -> float:
@@ -129,6 +141,7 @@ def _discounted(
     options.flag("ignore_ties", ignore_ties)
     gains, scores = as_numbers(y_true, "y_true"), as_numbers(y_score, "y_score")
     same_length(gains, "y_true", scores, "y_score")
+    warn_if_misaligned(y_true, y_score, "y_score", sample_weight)
     if gains.ndim != 2 or gains.shape != scores.shape:
         raise ValueError(
             f"y_true has shape {gains.shape} and y_score has {scores.shape}. "

@@ -35,7 +35,7 @@ class Scored:
         self.truth = as_labels(y_true, "y_true")
         self.given = as_numbers(y_score, name)
         same_length(self.truth.values, "y_true", self.given, name)
-        warn_if_misaligned(y_true, y_score, name)
+        warn_if_misaligned(y_true, y_score, name, sample_weight)
         self.scores, self._originals = as_sortable(self.given)
         self.weight = as_weights(sample_weight, self.given, keep_scale=keep_scale)
         self._tallies = {}
@@ -70,22 +70,26 @@ class Scored:
             self._tallies[1] = tally_if_zero_one(truth.values, self.scores, self.weight)
         return self._tallies[1]
 
-    def positive(self, pos_label: Any) -> Any:
-        """Check `pos_label`, or settle it where the labels leave no doubt."""
+    def positive(self, pos_label: Any, may_be_absent: bool = False) -> Any:
+        """Check `pos_label`, or settle it where the labels leave no doubt. A misspelt one is never just absent."""
         options.label("pos_label", pos_label)
         if pos_label is None:
             if set(classes := self.two_classes()) <= {0, 1} or set(classes) <= {-1, 1}:
                 return 1
             raise ValueError(f"It is not clear which of {listed(classes)} is the positive class. Pass pos_label.")
         if len(classes := self.classes().tolist()) > 1 and pos_label not in classes:
+            spelling = str(pos_label).strip().casefold()
+            same_kind = isinstance(pos_label, str) == isinstance(classes[0], str)
+            if may_be_absent and same_kind and spelling not in (str(label).casefold() for label in classes):
+                return pos_label
             raise ValueError(f"pos_label={pos_label!r} is not in y_true ({listed(classes)}). Pass the positive class.")
         return pos_label
 
-    def tally(self, pos_label: Any) -> ScoreTally:
+    def tally(self, pos_label: Any, may_be_absent: bool = False) -> ScoreTally:
         """`pos_label` against all other labels."""
         if (pos_label is None or (type(pos_label) is int and pos_label == 1)) and (tally := self.zero_one_tally()):
             return tally
-        key = "label", self.positive(pos_label)
+        key = "label", self.positive(pos_label, may_be_absent)
         if key not in self._tallies:
             self._tallies[key] = tally_scores(is_label(self.truth, key[1]), self.one_score_per_row(), self.weight)
         return self._tallies[key]
@@ -103,7 +107,8 @@ class Scored:
 
     def in_own_units(self, thresholds: Array) -> Array:
         if self._originals is None:
-            return thresholds.astype(self.given.dtype, copy=False)
+            dtype = self._y_score.dtype if type(self._y_score) is np.ndarray else self.given.dtype
+            return thresholds.astype(dtype if dtype.kind in "biuf" else self.given.dtype, copy=False)
         return self._originals[thresholds.astype(np.int64)]
 
     def column_classes(self, labels: Any, *, must_be_sorted: bool = True) -> Array:

@@ -12,7 +12,7 @@ from tallymark.formulas import labels as formulas
 from tallymark.formulas.ranking import all_steps, counts_at_steps
 from tallymark.inputs.complaints import OptionError, warn_undefined
 from tallymark.inputs.labels import label_list
-from tallymark.inputs.numbers import extent
+from tallymark.inputs.numbers import extent, require_finite
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _agreement, _matrices, _rates
 from tallymark.metrics import _options as options
@@ -61,8 +61,8 @@ def metric_at_thresholds(
         raise OptionError("metric_func must be a function, such as f1_score, and metric_params a dict of its options.")
     scored = read_scored(y_true, y_score, sample_weight, keep_scale=True)
     function, params = metric_func, dict(metric_params or {})
-    if isinstance(function, functools.partial) and not function.args:
-        function, params = function.func, function.keywords | params
+    if isinstance(metric_func, functools.partial) and not metric_func.args:
+        function, params = metric_func.func, metric_func.keywords | params
     if function is _agreement.cohen_kappa_score and _are_both_classes(params.get("labels")):
         params.pop("labels", None)  # Kappa is symmetric, so the order of two labels changes nothing.
     sweeps = getattr(function, "__module__", None) in LABEL_MODULES and "sample_weight" not in params
@@ -70,6 +70,7 @@ def metric_at_thresholds(
     if sweeps and (tally := scored.zero_one_tally()) and tally.positives.size and tally.negatives.size:
         thresholds, tp, fp = all_steps(tally)
         counts = counts_at_steps(tp[1:], fp[1:], tp[-1], fp[-1])
+        counts = counts.map(lambda values: values.astype(np.int64)) if scored.weight is None else counts
         values = function(_Sweep(counts, scored.weight), None, **params)
         values = np.stack(np.broadcast_arrays(*values)) if isinstance(values, tuple) else values
         return np.moveaxis(values, -1, 0), scored.in_own_units(thresholds[1:])
@@ -85,6 +86,7 @@ def _call_per_threshold(scored: Scored, metric: Callable[..., Any], params: dict
     if truth.ndim != 1:
         raise ValueError(f"y_true has shape {truth.shape}. Pass one label per row.")
     extent(scores, "y_score")
+    require_finite(truth, "y_true")
     rows = np.argsort(-scores, kind="stable")
     if scored.weight is not None:
         rows = rows[scored.weight[rows] != 0]

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tallymark.sources import columns
-from tallymark.sources.layout import Layout, Retype, Wanted
+from tallymark.sources.layout import Layout, Retype, Wanted, with_settled_layout
 from tallymark.sources.paths import expand
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ __all__ = [
     "expand",
     "join_tables",
     "open_table",
+    "with_settled_layout",
 ]
 
 

@@ -14,6 +14,9 @@ from tallymark.sources.text import as_integers, is_zero_padded, means_missing, t
 MOST_NUMBERED_CLASSES = 20
 """With more distinct numbers than this, a word among them is taken for a fault."""
 
+STRAY_SHARE = 0.1
+"""A word this rare among numbered classes, and in one column alone, is taken for a fault."""
+
 SPREADSHEET_ERRORS = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"]
 
 
@@ -108,6 +111,14 @@ def _make_room_for_words(chunk: Chunk, parsed: Parsed, kind: Kind, layout: Layou
     if kind >= Kind.MANY_INTEGERS and numbers_prevail and not layout.wanted.classes:
         remedy = " If the numbers are classes, say so with --task multiclass." * (kind == Kind.MANY_INTEGERS)
         raise chunk.fault(column, parsed.words, NOT_A_NUMBER + remedy)
+    is_stray = len(words) <= STRAY_SHARE * parsed.values.count() and kind == Kind.FEW_INTEGERS
+    if is_stray and not layout.wanted.classes and not _has_the_word_too(chunk, column, words[0], layout):
+        raise chunk.fault(column, parsed.words, f"{NOT_A_NUMBER} If it is a class, say so with --task.")
     if kind > Kind.BOOLEAN and layout.word_among_numbers is None:
         layout = replace(layout, word_among_numbers=(column, words[0].strip()))
     return layout.with_kind(column, Kind.TEXT)
+
+
+def _has_the_word_too(chunk: Chunk, column: str, word: str, layout: Layout) -> bool:
+    others = [chunk.frame[other] for other in layout.wanted.labels if other != column]
+    return any(cells.dtype == pl.String and (cells == word).any() for cells in others)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
-from typing import Literal
+from typing import Literal, TypeVar
+
+Result = TypeVar("Result")
 
 LabelCase = Literal["fold", "keep"] | None
 
@@ -107,3 +110,12 @@ class Retype(Exception):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self.layout = layout
+
+
+def with_settled_layout(read: Callable[[Layout], Result], layout: Layout) -> tuple[Result, Layout]:
+    """Read again, with wider types, until the rows fit."""
+    while True:
+        try:
+            return read(layout), layout
+        except Retype as wider:
+            layout = wider.layout

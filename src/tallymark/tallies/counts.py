@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tallymark.inputs.containers import EXACT_IN_FLOAT
 from tallymark.kernels.compiling import Array
 
 ROUNDING = 8 * np.finfo(np.float64).eps
@@ -28,11 +29,9 @@ class Counts(NamedTuple):
         support = tp + fn
         if support.dtype.kind != "f":
             return cls(tp, fp, fn, support.sum(0) - support - fp)
-        # Adding up the other classes, unlike subtracting from the total, keeps small counts beside a huge one.
-        others = np.zeros_like(support)
-        others[1:] += np.cumsum(support[:-1], 0)
-        others[:-1] += np.cumsum(support[:0:-1], 0)[::-1]
-        return cls(tp, fp, fn, remainder(others, fp))
+        # tn is the other classes' rows less fp, and also their predictions less fn. The smaller sum rounds less.
+        actual, predicted = _of_others(support), _of_others(tp + fp)
+        return cls(tp, fp, fn, np.where(actual <= predicted, remainder(actual, fp), remainder(predicted, fn)))
 
     @property
     def support(self) -> Any:
@@ -56,11 +55,21 @@ class Counts(NamedTuple):
     def select(self, places: Array) -> Counts:
         """The classes at `places`, where -1 is a class that never occurs."""
         total = self.tp[0] + self.fp[0] + self.fn[0] + self.tn[0]
-        tp, fp, fn = (np.where(places < 0, 0, counts[places]) for counts in self[:3])
-        return Counts(tp, fp, fn, np.where(places < 0, total, self.tn[places]))
+        absent = (places < 0).reshape(-1, *[1] * (self.tp.ndim - 1))
+        tp, fp, fn = (np.where(absent, 0, counts[places]) for counts in self[:3])
+        return Counts(tp, fp, fn, np.where(absent, total, self.tn[places]))
+
+
+def _of_others(totals: Array) -> Array:
+    """Adding up the other classes, unlike subtracting from the total, keeps small counts beside a huge one."""
+    others = np.zeros_like(totals)
+    others[1:] += np.cumsum(totals[:-1], 0)
+    others[:-1] += np.cumsum(totals[:0:-1], 0)[::-1]
+    return others
 
 
 def remainder(total: Any, part: Array) -> Array:
-    """`total - part`, and exactly 0 where the two differ only by rounding."""
+    """`total - part`, and exactly 0 where the two differ only by rounding. Sums of whole weights have none."""
     left = total - part
-    return np.where(np.abs(left) <= ROUNDING * np.abs(total), 0, left)
+    is_exact = (total == np.floor(total)) & (left == np.floor(left)) & (np.abs(total) < EXACT_IN_FLOAT)
+    return np.where(is_exact | (np.abs(left) > ROUNDING * np.abs(total)), left, 0)

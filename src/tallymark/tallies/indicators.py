@@ -16,7 +16,7 @@ from tallymark.tallies.counts import Counts, remainder
 
 
 class IndicatorTally(NamedTuple):
-    """Per label, the weight of hits, false alarms and misses; and the weight of rows that are wholly right or not."""
+    """Per label, the weight of each outcome; and the weight of rows that are wholly right or not."""
 
     by_label: Array
     right: float
@@ -27,14 +27,15 @@ class IndicatorTally(NamedTuple):
         return cls(*map(sum, zip(*tallies, strict=True)))  # type: ignore[arg-type]
 
     def counts(self) -> Counts:
-        return Counts(*self.by_label, remainder(self.right + self.wrong, self.by_label.sum(0)))  # type: ignore[call-arg]
+        return Counts(*self.by_label)
 
 
 def tally_indicators(truth: Any, pred: Any, weight: Array | None) -> IndicatorTally:
     def summarise(by_label: Array, by_row: Array, masses: Array | None) -> IndicatorTally:
         wrong = by_row[1] + by_row[2] > 0
         if masses is None:
-            return IndicatorTally(by_label, len(wrong) - np.count_nonzero(wrong), np.count_nonzero(wrong))
+            mistaken = int(np.count_nonzero(wrong))
+            return IndicatorTally(by_label, len(wrong) - mistaken, mistaken)
         return IndicatorTally(by_label, (masses * ~wrong).sum(), (masses * wrong).sum())
 
     return IndicatorTally.merge(_count(summarise, truth, pred, weight))
@@ -50,7 +51,7 @@ def _count(summarise: Callable[..., Any], truth: Any, pred: Any, weight: Array |
     rows, labels = truth.shape
 
     def count_dense(actual: Array, predicted: Array, masses: Array | None) -> Any:
-        by_label, by_row = np.zeros((3, labels)), np.empty((3, len(actual)), np.int64)
+        by_label, by_row = np.zeros((4, labels)), np.empty((3, len(actual)), np.int64)
         if not count_indicators(actual, predicted, masses, by_label, by_row):
             as_indicators(truth, "y_true")
             as_indicators(pred, "y_pred")
@@ -63,11 +64,12 @@ def _count(summarise: Callable[..., Any], truth: Any, pred: Any, weight: Array |
 
     def count_sparse(start: int) -> Any:
         bounds = slice(start, start + step + 1)
-        by_label, by_row = np.zeros((3, labels)), np.zeros((3, min(step, rows - start)), np.int64)
+        by_label, by_row = np.zeros((4, labels)), np.zeros((3, min(step, rows - start)), np.int64)
         masses = None if weight is None else np.ascontiguousarray(weight[start : start + step])
         count_sparse_indicators(
             truth_starts[bounds], truth_labels, pred_starts[bounds], pred_labels, masses, by_label, by_row
         )
+        by_label[3] = remainder(by_row.shape[1] if masses is None else masses.sum(), by_label.sum(0))
         return summarise(by_label, by_row, masses)
 
     return map_threads(count_sparse, range(0, rows, step))

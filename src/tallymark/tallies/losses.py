@@ -16,12 +16,13 @@ from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
 NUMPY_BLOCK = 1 << 15  # NumPy makes a temporary per step, and these should stay in cache.
 OFF_CENTRE = 15 / 16  # Beyond this share of a sum of squares, the mean costs the variance more than four bits.
 MOST_RECENTRINGS = 4
+NO_TOTAL = "sample_weight sums to zero, so there is no average. Pass weights with a positive sum."
 
 
 def total_weight(weight: Array | None, rows: int) -> float:
     total = rows if weight is None else float(weight.sum())
     if total == 0:
-        raise ValueError("sample_weight sums to zero, so there is no average. Pass weights with a positive sum.")
+        raise ValueError(NO_TOTAL)
     return total
 
 

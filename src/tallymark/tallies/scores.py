@@ -65,6 +65,9 @@ class Scannable(Protocol):
     def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
         """What `visit` returns for each span, from the highest scores down."""
 
+    @property
+    def dtype(self) -> np.dtype: ...
+
     def totals(self) -> Totals: ...
 
     def ends(self) -> tuple[float, float]:
@@ -92,6 +95,10 @@ class ScoreTally(NamedTuple):
     def size(self) -> int:
         return self.positives.size + self.negatives.size
 
+    @property
+    def dtype(self) -> np.dtype:
+        return (self.positives if self.positives.size else self.negatives).values.dtype
+
     def totals(self) -> Totals:
         return dict(zip(MEASURES, zip(self.positives.totals(), self.negatives.totals(), strict=True), strict=True))
 
@@ -118,7 +125,7 @@ class ScoreTally(NamedTuple):
 
         def visit_range(at: int) -> Any:
             # Only a long run of one tied score can make a range large.
-            positives, negatives = (side.folded() if side.size > 2 * span else side for side in ranges[at][:2])  # type: ignore[attr-defined]
+            positives, negatives = (side.folded() if side.size > 2 * span else side for side in ranges[at][:2])
             return visit(Span(positives, negatives, aboves[at], at))
 
         return map_threads(visit_range, range(len(ranges)))

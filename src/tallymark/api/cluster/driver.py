@@ -12,7 +12,8 @@ from distributed import Client
 
 from tallymark import sources
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan, make_plan
+from tallymark.analysis.plan import make_plan
+from tallymark.analysis.shape import Plan
 from tallymark.analysis.study import Requests, Study, nothing_left
 from tallymark.api.arguments import Arguments, Named, inferred, select
 from tallymark.api.cluster import partitions

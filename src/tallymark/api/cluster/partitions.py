@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from tallymark.analysis.cleaning import Cleaned, Losses, clean
 from tallymark.analysis.options import Options
-from tallymark.analysis.plan import Plan, Shape
 from tallymark.analysis.readers import arranged
+from tallymark.analysis.shape import Plan, Shape
 from tallymark.analysis.study import LocalRows, Requests, tally_batch, with_ledger
 from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Selection

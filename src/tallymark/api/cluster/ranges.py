@@ -28,7 +28,7 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, tally: ScoreTally) -> Outline:
-        sides = [(side.values[:: side.size // OUTLINE_POINTS + 1], side.size) for side in tally[:2] if side.size]  # type: ignore[attr-defined]
+        sides = [(side.values[:: side.size // OUTLINE_POINTS + 1], side.size) for side in tally[:2] if side.size]
         entries = [np.full(len(values), size / len(values)) for values, size in sides]
         return cls(np.concatenate([values for values, _ in sides]), np.concatenate(entries))
 
@@ -104,7 +104,9 @@ class _Visit(NamedTuple):
 class RangedScores:
     """Scans each range where it lives, given the totals of the ranges above it."""
 
-    def __init__(self, ranges: list[tuple[Any, tuple[Name, int], Totals, tuple[float, float]]]) -> None:
+    def __init__(self, ranges: list[tuple[Any, ...]], dtype: np.dtype) -> None:
+        """Each range, from the top, is its bucket, its key there, its totals and its ends."""
+        self.dtype = dtype
         buckets, keys, totals, ends = zip(*ranges, strict=True)
         self.ranges, self._ends = list(zip(buckets, keys, strict=True)), (ends[-1][0], ends[0][1])
         *self.above, self._totals = running_totals(NOTHING, totals)
@@ -145,5 +147,5 @@ def leave_scores_on_workers(ledger: Ledger, partial_ledgers: list[Any]) -> None:
     for name, homes in shuffle.homes.items():
         keyed = [(buckets[home], (name, number)) for number, home in enumerate(homes)]
         ledger[name[0]][name[1]] = RangedScores(
-            [(bucket, key, *summaries[key]) for bucket, key in keyed if key in summaries]
+            [(bucket, key, *summaries[key]) for bucket, key in keyed if key in summaries], outlines[name].values.dtype
         )

@@ -86,12 +86,12 @@ METRICS = (
     Metric(
         "mcc", "matthews_corrcoef", "labels", "higher", SIGNED, ("MCC", "马修斯相关系数"),
         ("The correlation of truth and prediction; guessing scores 0.", "真实值与预测值的相关系数；随机猜测为 0。"),
-        interval="delta", formula=f.mcc, undefined="constant", source="Matthews 1975; Gorodkin 2004",
+        interval="delta", formula=f.mcc, undefined="constant",
     ),
     Metric(
         "kappa", "cohen_kappa_score", "labels", "higher", SIGNED, ("Kappa", "Kappa 系数"),
         ("Agreement beyond what chance would give.", "扣除偶然一致之后的一致程度。"),
-        interval="delta", formula=f.kappa, undefined="constant", source="Cohen 1960",
+        interval="delta", formula=f.kappa, undefined="constant",
     ),
     Metric(
         "fbeta", "fbeta_score", "labels", "higher", UNIT, ("F-beta", "F-beta"),

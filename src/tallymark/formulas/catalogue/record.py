@@ -27,4 +27,3 @@ class Metric(NamedTuple):
     needs_positive: bool = False
     in_target_units: bool = False
     undefined: str = "one_class"  # the message that says why it can have no value
-    source: str = ""

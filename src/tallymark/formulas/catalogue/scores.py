@@ -8,7 +8,7 @@ METRICS = (
         "roc_auc", "roc_auc_score", "scores", "higher", UNIT, ("AUC", "AUC"),
         ("The chance that a positive outscores a negative; guessing scores 0.5.",
          "ROC 曲线下面积：正例得分高于负例的概率；随机猜测为 0.5。"),
-        interval="delta", source="Hanley and McNeil 1982",
+        interval="delta",
     ),
     Metric(
         "average_precision", "average_precision_score", "scores", "higher", UNIT, ("Average precision", "平均精确率"),
@@ -46,7 +46,7 @@ METRICS = (
     Metric(
         "brier", "brier_score_loss", "probabilities", "lower", (0.0, 2.0), ("Brier score", "Brier 分数"),
         ("The mean squared gap between probability and outcome.", "预测概率与实际结果之差的平方的平均值。"),
-        interval="delta", source="Brier 1950",
+        interval="delta",
     ),
     Metric(
         "ece", "calibration_error", "probabilities", "lower", UNIT, ("Calibration error", "校准误差"),
@@ -93,7 +93,6 @@ METRICS = (
     Metric(
         "ndcg", "ndcg_score", "rows", "higher", UNIT, ("NDCG", "归一化折损累计增益"),
         ("DCG as a share of the best possible.", "DCG 与最优 DCG 之比。"),
-        source="Järvelin and Kekäläinen 2002",
     ),
     Metric(
         "roc_curve", "roc_curve", "scores", None, UNIT, ("ROC curve", "ROC 曲线"),
