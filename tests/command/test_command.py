@@ -155,7 +155,7 @@ def on_a_terminal(words, environment=(), interrupt_at=None):
         preexec_fn=hear_ctrl_c,
     ) as process:
         os.close(follower)
-        seen, deadline = b"", time.monotonic() + 60
+        seen, deadline = b"", time.monotonic() + 40
         try:
             while time.monotonic() < deadline:
                 seen += os.read(leader, 65536)
@@ -164,6 +164,8 @@ def on_a_terminal(words, environment=(), interrupt_at=None):
                     interrupt_at = None
         except OSError:  # The other end has closed.
             os.close(leader)
+        else:
+            pytest.fail("The command is still running.")
     return process.returncode, seen
 
 

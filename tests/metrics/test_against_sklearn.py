@@ -10,12 +10,23 @@ from metrics.cases import CALLS
 from support import assert_same, outcome
 
 from tallymark import metrics
+from tallymark.inputs import numbers
 from tallymark.inputs.containers import SHORT_TEXT
 from tallymark.kernels import compiling, counting, sums, threads
 from tallymark.tallies import losses, ordering, score_rows, scores
 
 LIMITS = sorted(
-    {sums.LANES, SHORT_TEXT, counting.CHUNK, ordering.WORTH_PACKING, scores.SPAN, losses.NUMPY_BLOCK}
+    {
+        sums.LANES,
+        numbers.FEW,
+        losses.LONG_COLUMN,
+        ordering.WORTH_CHECKING,
+        SHORT_TEXT,
+        counting.CHUNK,
+        ordering.WORTH_PACKING,
+        scores.SPAN,
+        losses.NUMPY_BLOCK,
+    }
     | {ordering.WORTH_THREADS, score_rows.WORTH_COUNTING, threads.BLOCK, 2 * threads.BLOCK}
 )
 # One of each route through the engine.

@@ -185,3 +185,19 @@ def test_labels_keep_their_names():
 def test_a_constant_prediction_has_no_correlation_whatever_the_rounding():
     weight = np.random.default_rng(0).random(50_000)
     assert m.matthews_corrcoef(np.arange(50_000) % 1000, np.zeros(50_000), sample_weight=weight) == 0
+
+
+@pytest.mark.parametrize("heavy", [1.0, 1e9])
+def test_a_weighted_median_that_a_sample_would_miss(heavy):
+    errors, weight = np.random.default_rng(0).permutation(100_001).astype(float), np.ones(100_001)
+    weight[1] = heavy
+    assert m.median_absolute_error(0 * errors, errors, sample_weight=weight) == (50_000 if heavy == 1 else errors[1])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_scores_that_are_already_in_order(step):
+    ranks = np.arange(20_000)[::step]
+    assert m.roc_auc_score(ranks % 2, ranks / 7) == 0.5 + 1 / 20_000
+    assert m.roc_auc_score(ranks % 2, np.where(ranks == 10_001, -1.0, ranks)) == pytest.approx(
+        0.5 + 1 / 20_000 - 5001e-8
+    )

@@ -31,7 +31,7 @@ CONTAINERS = {
     "fortran big-endian": lambda values: np.asfortranarray(values, values.dtype.newbyteorder(">")),
     "object": lambda values: values.astype(object),
     "pandas": lambda values: pd.DataFrame(values).squeeze(),
-    "nullable": lambda values: pd.DataFrame(values).convert_dtypes(convert_integer=values.dtype.kind == "i").squeeze(),
+    "nullable": lambda values: pd.DataFrame(values).convert_dtypes().squeeze(),
     "arrow-backed": lambda values: pd.DataFrame(values).convert_dtypes(dtype_backend="pyarrow").squeeze(),
     "categorical": lambda values: pd.DataFrame(values).astype("category").squeeze(),
     "polars": lambda values: pl.Series(values) if values.ndim == 1 else pl.DataFrame(values),

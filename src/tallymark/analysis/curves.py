@@ -83,7 +83,7 @@ def curve(model: Model, points: Points, inflation: float) -> Curve | None:
         for rate in (formulas.flagged, formulas.recall, formulas.fpr, formulas.precision, formulas.fbeta)
     )
     low = high = cost = None
-    if options.confidence is not None:
+    if options.confidence is not None and np.isfinite(inflation):
         squares = model.scores.totals()["squares"]
         sizes = [
             total * (total / square) / inflation for total, square in zip((positives, negatives), squares, strict=True)

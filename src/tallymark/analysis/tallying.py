@@ -34,12 +34,10 @@ from tallymark.tallies.sorted_values import Sorted
 
 
 def tally_rows(rows: Rows, plan: Plan, options: Options, in_memory: bool) -> Ledger:
-    """`in_memory` says that all rows are at hand, so that a tally which grows with them costs nothing new."""
+    """`in_memory` says that these are all the rows, and that they stay at hand."""
     ledger = {EVERYTHING: _tally_group(rows, plan, options)}
     if plan.task == "regression":
-        ledger[EVERYTHING] |= _for_the_whole(
-            rows, options.wants("median_ae") or (in_memory and options.wants("mae", "wape", "mape"))
-        )
+        ledger[EVERYTHING] |= _for_the_whole(rows, options.wants("median_ae") and not in_memory)
     slices = slices_of(rows)
     work = 4 * len(rows) if plan.task == "regression" or plan.positive is not None else 0  # Sorting holds no lock.
     tallies = map_if_large(lambda part: _tally_group(part, plan, options), list(slices.values()), work)
@@ -129,7 +127,10 @@ def _tally_errors(rows: Rows, model: str, plan: Plan, options: Options) -> dict[
 
 
 def _for_the_whole(rows: Rows, with_truth: bool) -> Tallies:
-    """Points to plot, and the truth's values, from which the trivial predictor's absolute errors follow."""
+    """Points to plot, and the truth's values, from which the trivial predictor's absolute errors follow.
+
+    Those grow with the rows, so they are kept only where a median makes the ledger grow anyway.
+    """
     truth = rows.truth.values
     tallies: Tallies = {
         (model, "points", 0): Sample.of(truth, rows.values(("pred", model))) for model in models_of(rows.columns)

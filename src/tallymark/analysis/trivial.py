@@ -7,18 +7,22 @@ from functools import partial
 
 import numpy as np
 
+from tallymark.analysis import readers
 from tallymark.analysis.classes import class_weights, positive_mass
 from tallymark.analysis.study import Study
 from tallymark.formulas import labels as formulas
 from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.probabilities import trivial_brier, trivial_log_loss
+from tallymark.inputs.numbers import extent
 from tallymark.inputs.rows import TRUTH
+from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
 from tallymark.records import Label
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.errors import Terms
 from tallymark.tallies.ledger import EVERYTHING
+from tallymark.tallies.losses import sum_losses
 from tallymark.tallies.scores import Span
 
 
@@ -95,17 +99,28 @@ def _of_mean(study: Study, output: int) -> dict[str, float]:
     values = {"mse": variance, "rmse": math.sqrt(variance), "bias": 0.0}
     if variance:
         values |= {"r2": 0.0, "explained_variance": 0.0}
-    if truth := study.tally("", "truth", output):
-        absolute, relative = np.sum(truth.scan(partial(_distances, mean, not errors.zero_truths)), axis=0).tolist()
-        values["mae"], values["mape"] = absolute / study.size.weight, relative / study.size.weight
-        values["wape"] = formulas.divide((absolute, float(Terms(*errors.moments.sums).size)))
-        values["max_error"] = max(abs(end - mean) for end in truth.ends())
-    return values
+    if (rows := study.at_hand()) is not None:
+        parts = [_distances(mean, readers.targets(TRUTH, output, rows).truth, rows.weight)]
+    elif truth := study.tally("", "truth", output):
+        parts = truth.scan(partial(_distances_in_span, mean))
+    else:
+        return values
+    absolute, relative, largest = np.array(parts).T
+    return values | {
+        "mae": float(absolute.sum() / study.size.weight),
+        "mape": float(relative.sum() / study.size.weight),
+        "wape": formulas.divide((float(absolute.sum()), float(Terms(*errors.moments.sums).size))),
+        "max_error": float(largest.max()),
+    }
 
 
-def _distances(mean: float, with_relative: bool, span: Span) -> tuple[float, float]:
-    side = span.positives
-    distances = np.abs(side.values - mean)
-    return side.total("weight", distances), side.total(
-        "weight", distances / np.abs(side.values)
-    ) if with_relative else math.nan
+def _distances(mean: float, truth: Array, weight: Array | None) -> tuple[float, float, float]:
+    """The summed absolute and relative errors of predicting the mean, and the largest."""
+    absolute, relative = (
+        sum_losses(loss, truth, None, None, weight, np.array([mean])) for loss in (sums.absolute, sums.relative)
+    )
+    return absolute.item(1), relative.item(1), max(abs(end - mean) for end in extent(truth, "truth"))
+
+
+def _distances_in_span(mean: float, span: Span) -> tuple[float, float, float]:
+    return _distances(mean, span.positives.values, span.positives.measure("weight"))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import json
 import shlex
+import signal
 import sys
 import traceback
 from typing import Any
@@ -48,6 +50,7 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     from tallymark.sources import expand
     from tallymark.views.files import check_target
 
+    _let_ctrl_c_interrupt_reads()
     checks, outputs, as_json = arguments.pop("check", []), arguments.pop("output", []), arguments.pop("json", False)
     if "metrics" in arguments:
         arguments["metrics"] = [name.strip() for names in arguments["metrics"] for name in names.split(",")]
@@ -64,3 +67,10 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     else:
         console.show(result.report, result.lang)
     return OK if passed else CHECK_FAILED
+
+
+def _let_ctrl_c_interrupt_reads() -> None:
+    """Importing Polars installs a handler under which a wait for a pipe outlasts Ctrl-C."""
+    importlib.import_module("polars")
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, True)

@@ -156,14 +156,31 @@ def quantiles(tally: Scannable, shares: Any) -> Array:
     """Quantiles of the positives. A share that falls exactly between two values gives their mean."""
     totals = tally.totals()
     weight, rows = totals["weight"][0], totals["rows"][0]
-    # Weights such as 0.1 must land on the boundary that whole weights would, despite the rounding of their sum.
-    slack = abs(weight) * np.finfo(np.float64).eps * min(rows, SPAN)
-    if weight != rows:
-        slack = min(slack, min(tally.scan(_lightest)) / 4)  # It must never swallow a row.
-    from_top = (1 - np.asarray(shares, np.float64)) * weight
-    limits = np.concatenate([from_top - slack, from_top + slack])
+    limits = _limits(shares, weight, rows, 1.0 if weight == rows else min(tally.scan(_lightest)))
     upper, lower = np.fmax.reduce(tally.scan(partial(_first_beyond, limits))).reshape(2, -1)
     return np.where(np.isnan(lower), upper, upper / 2 + lower / 2)
+
+
+def short_quantiles(weight: Array, share: float, values: Array) -> Array:
+    """The same for each row of a table at once, where a scan per row would be mostly overhead."""
+    order = values.argsort(axis=1)[:, ::-1]
+    running = weight.take(order).cumsum(axis=1)
+    limits = _limits([share], weight.sum(), len(weight), np.abs(weight).min())
+    places = np.minimum([np.count_nonzero(running <= limit, axis=1) for limit in limits], len(weight) - 1)
+    each = np.arange(len(values))
+    upper, lower = values[each, order[each, places]]
+    return upper / 2 + lower / 2
+
+
+def _limits(shares: Any, weight: float, rows: float, lightest: float) -> Array:
+    """The weight from the top just short of each share, then just beyond it.
+
+    Weights such as 0.1 must land on the boundary that whole weights would, despite the rounding of their sum. That
+    slack must never swallow a row.
+    """
+    slack = min(abs(weight) * np.finfo(np.float64).eps * min(rows, SPAN), lightest / 4)
+    from_top = (1 - np.asarray(shares, np.float64)) * weight
+    return np.concatenate([from_top - slack, from_top + slack])
 
 
 def _lightest(span: Span) -> float:

@@ -67,7 +67,9 @@ class Mean(Gauge):
         return divide((np.nansum(each, 0), np.count_nonzero(~np.isnan(each), axis=0)))
 
     def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence | None:
-        counted = [gauge for gauge in self.gauges if not np.isnan(gauge.values(metric)[group])]
+        counted = [
+            gauge for gauge in self.gauges if not (self.skips_undefined and np.isnan(gauge.values(metric)[group]))
+        ]
         parts: list[Any] = [gauge.influence(metric, group, None) for gauge in counted]
         if None not in parts:
             return partial(_mean_of, parts)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import array
 import collections
+import functools
 import itertools
 from collections.abc import Sequence
 from numbers import Number
@@ -20,7 +21,7 @@ from tallymark.kernels.compiling import Array
 
 NATIVE = frozenset(map(np.dtype, ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "?")))
 EXACT_IN_FLOAT = 2**53
-SHORT_TEXT = 4096  # below this, a dict beats hashing fixed-width text in a kernel
+SHORT_TEXT = 4096  # below this, a dict is the quickest way to encode text
 
 
 class Column(NamedTuple):
@@ -40,14 +41,18 @@ class Column(NamedTuple):
 
 def library_of(values: Any) -> str:
     """The top-level package of a container's class, or of the class that it extends."""
-    for kind in type(values).__mro__:
-        if (library := kind.__module__.partition(".")[0]) in ("numpy", "pandas", "polars", "pyarrow", "scipy", "torch"):
-            return library
-    return ""
+    kind: Any = type(values)
+    return _library_of_class(kind)
+
+
+@functools.lru_cache(maxsize=256)
+def _library_of_class(kind: type) -> str:
+    libraries = (base.__module__.partition(".")[0] for base in kind.__mro__)
+    return next((library for library in libraries if library in _READERS), "")
 
 
 def is_sparse(values: Any) -> bool:
-    return hasattr(values, "tocsr")
+    return hasattr(type(values), "tocsr")
 
 
 def read_column(values: Any, name: str) -> Column:
@@ -58,10 +63,10 @@ def read_column(values: Any, name: str) -> Column:
         return values
     if isinstance(values, list | tuple):
         return _from_list(values, name)
-    if is_sparse(values):
-        raise OptionError(f"{name} is a sparse matrix, which this metric does not take. Pass {name}.toarray().")
     if reader := _READERS.get(library_of(values)):
         return reader(values, name)
+    if is_sparse(values):
+        raise OptionError(f"{name} is a sparse matrix, which this metric does not take. Pass {name}.toarray().")
     if isinstance(values, str | bytes) or not (hasattr(values, "__array__") or isinstance(values, Sequence)):
         raise OptionError(f"{name} must be an array or a list, but is {type(values).__name__}. Pass one value per row.")
     return _from_numpy(np.asarray(values), name)
@@ -130,15 +135,18 @@ def _from_objects(values: Sequence[Any], name: str) -> Column:
 
 def _coded(codes: Array, names: Any, name: str, missing: Array | None = None) -> Column:
     """Sort a vocabulary and take the missing markers out of it. Rows in `missing` may hold any code."""
-    absent = np.array([_is_missing(label) for label in names], dtype=bool)
-    present = [label for label, gap in zip(names, absent, strict=True) if not gap]
-    vocabulary, ranks = np.unique(_as_vocabulary(present, name), return_inverse=True)
     if missing is not None:
         codes = np.where(missing, 0, codes)
-    if absent.any() and (marked := absent[codes]).any():
-        missing = marked if missing is None else missing | marked
     lookup = np.zeros(max(len(names), 1), np.int32)
-    lookup[np.flatnonzero(~absent)] = ranks
+    if set(map(type, names)) == {str}:  # Python sorts text several times faster than NumPy sorts objects.
+        order = sorted(range(len(names)), key=names.__getitem__)
+        vocabulary, lookup[order] = np.array(names, dtype=object)[order], np.arange(len(names))
+    else:
+        absent = np.array([_is_missing(label) for label in names], dtype=bool)
+        present = [label for label, gap in zip(names, absent, strict=True) if not gap]
+        vocabulary, lookup[np.flatnonzero(~absent)] = np.unique(_as_vocabulary(present, name), return_inverse=True)
+        if absent.any() and (marked := absent[codes]).any():
+            missing = marked if missing is None else missing | marked
     if vocabulary.dtype in NATIVE:
         return Column((vocabulary[lookup] if len(vocabulary) else lookup).take(codes), None, missing)
     in_order = np.array_equal(lookup, np.arange(len(lookup)))
@@ -199,7 +207,7 @@ def _from_pandas(values: Any, name: str) -> Column:
         return _from_arrow(extension.__arrow_array__(), name)
     if dtype.name == "category":
         gaps = extension.codes < 0
-        return _coded(extension.codes, list(dtype.categories), name, gaps if gaps.any() else None)
+        return _coded(extension.codes, dtype.categories.tolist(), name, gaps if gaps.any() else None)
     if dtype.kind in "iufb" and hasattr(dtype, "numpy_dtype"):
         if (gaps := extension.isna()).any():
             return Column(extension.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), None, gaps)
@@ -216,6 +224,10 @@ def _from_polars(values: Any, name: str) -> Column:
         raise OptionError(f"{name} is a Polars {type(values).__name__}. Collect it and pass a Series.")
     dtype = values.dtype
     missing = values.is_null().to_numpy() if values.has_nulls() else None
+    if missing is None and (dtype.is_float() or isinstance(dtype, pl.Int64 | pl.Int32 | pl.Int8 | pl.Boolean)):
+        return _from_numpy(values.to_numpy(), name)
+    if dtype == pl.String and len(values) <= SHORT_TEXT:
+        return _from_objects(values.to_list(), name)
     if dtype == pl.String:
         values = values.cast(pl.Enum(values.unique().drop_nulls().sort()))
     if values.dtype == pl.Enum:
@@ -255,7 +267,10 @@ def _from_arrow(values: Any, name: str) -> Column:
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.unify_dictionaries().combine_chunks()
     codes = encoded.indices if missing is None else encoded.indices.fill_null(0)
-    return _coded(np.asarray(codes), encoded.dictionary.to_pylist(), name, missing)
+    names = encoded.dictionary.to_pylist()
+    if pa.types.is_dictionary(kind) and len(set(names)) < len(names):  # Arrow allows a dictionary to repeat itself.
+        return _from_list(values.to_pylist(), name)
+    return _coded(np.asarray(codes), names, name, missing)
 
 
 def _from_torch(values: Any, name: str) -> Column:

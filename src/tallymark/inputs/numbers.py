@@ -10,9 +10,11 @@ import numpy as np
 from tallymark.inputs.complaints import listed, warn
 from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, library_of, read_column
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.sorting import ends_of
 from tallymark.kernels.threads import map_blocks
 
 FLOATS = frozenset((np.dtype(np.float64), np.dtype(np.float32)))
+FEW = 1024
 SAFE_SCALE = 2.0**100  # Sums of weights within this factor of 1 can be raised to the fourth power.
 
 
@@ -34,6 +36,10 @@ def require_finite(values: Array, name: str) -> None:
 
 def extent(values: Array, name: str) -> tuple[Any, Any]:
     """The lowest and highest value as Python numbers, which must be finite."""
+    if values.size <= FEW and values.ndim == 1 and values.dtype.kind == "f":  # NumPy's reductions are slow to start.
+        low, high = ends_of(np.ascontiguousarray(values))
+        if low == low:
+            return float(low), float(high)
     ends = map_blocks(lambda block: (block.min(), block.max()), values)
     low, high = ends[0] if len(ends) == 1 else (np.min(ends), np.max(ends))
     if not (math.isfinite(low) and math.isfinite(high)):

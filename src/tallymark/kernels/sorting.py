@@ -79,3 +79,30 @@ def mend_runs(keys: Out, row_bits: int, ordered: Out, start: int) -> tuple[int, 
             ordered[place], keys[place] = value, key
         at = stop
     return 0, 0
+
+
+@kernel
+def direction_of(values: Array) -> int:
+    """1 if they never fall, else -1 if they never rise, else 0."""
+    rises = falls = 0
+    for at in range(len(values) - 1):
+        rises += int(values[at + 1] > values[at])
+        falls += int(values[at + 1] < values[at])
+    return 1 if not falls else -1 if not rises else 0
+
+
+@kernel
+def reverse(values: Out) -> None:
+    for at in range(len(values) // 2):
+        other = np.uint64(len(values) - 1 - at)
+        values[at], values[other] = values[other], values[at]
+
+
+@kernel
+def ends_of(values: Array) -> tuple[float, float]:
+    """The lowest and highest of a few floats; NaN if one is not finite."""
+    low, high, finite = np.inf, -np.inf, True
+    for value in values:
+        low, high = min(low, np.float64(value)), max(high, np.float64(value))
+        finite &= value - value == 0
+    return (low, high) if finite else (np.nan, np.nan)

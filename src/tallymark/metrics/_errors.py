@@ -21,7 +21,15 @@ from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks
 from tallymark.metrics import _options as options
-from tallymark.metrics._outputs import columns_of, combine, mean_loss, one_output, quantile, rescaled, squares_fit
+from tallymark.metrics._outputs import (
+    by_output,
+    combine,
+    mean_loss,
+    one_output,
+    output_quantiles,
+    rescaled,
+    squares_fit,
+)
 from tallymark.tallies.losses import (
     NUMPY_BLOCK,
     absolute_errors,
@@ -137,13 +145,10 @@ def median_absolute_error(
     2.0
     """
     targets = as_targets(y_true, y_pred, sample_weight)
-    medians = []
-    for truth, pred, rest in zip(*(columns_of(table, targets.outputs) for table in targets[:3]), strict=True):
-        errors, largest = all_absolute_errors(truth, pred, rest)
-        if not math.isfinite(largest):
-            targets.require_finite()
-        medians.append(quantile(errors, targets.weight, 0.5))
-    return combine(np.array(medians), multioutput)
+    errors, largest = all_absolute_errors(*targets[:3])
+    if not math.isfinite(largest):
+        targets.require_finite()
+    return combine(output_quantiles(by_output(errors), targets.weight, 0.5), multioutput)
 
 
 def max_error(y_true: Any, y_pred: Any) -> float:

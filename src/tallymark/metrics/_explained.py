@@ -13,7 +13,7 @@ from tallymark.inputs.targets import Targets, as_targets, exact_offsets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
-from tallymark.metrics._outputs import MULTIOUTPUT, columns_of, combine, quantile, rescaled, squares_fit
+from tallymark.metrics._outputs import MULTIOUTPUT, by_output, combine, output_quantiles, rescaled, squares_fit
 from tallymark.tallies.losses import checked, spread, sum_losses, total_weight
 
 
@@ -121,9 +121,7 @@ def d2_pinball_score(
     targets = as_targets(y_true, y_pred, sample_weight)
     loss = checked(sum_losses(sums.pinball, *targets, None, float(alpha)), targets)[1]
     truth, weight = targets.truth_alone(), targets.weight
-    constants = np.array(
-        [quantile(column.astype(np.float64), weight, alpha) for column in columns_of(truth, targets.outputs)]
-    )
+    constants = output_quantiles(by_output(truth).astype(np.float64, order="C"), weight, alpha)
     trivial_loss = sum_losses(sums.pinball, truth, None, None, weight, constants, float(alpha))[1]
     score = combine(explained_share(loss, trivial_loss), multioutput)
     return math.nan if too_few_rows(truth, "D²") else score

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tallymark.formulas.ranking import quantiles
+from tallymark.formulas.ranking import quantiles, short_quantiles
 from tallymark.inputs.numbers import as_vector, extent
 from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_blocks
 from tallymark.metrics import _options as options
 from tallymark.tallies.losses import checked, sum_losses, total_weight
-from tallymark.tallies.scores import ScoreTally
+from tallymark.tallies.scores import SPAN, ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
 MULTIOUTPUT = ("raw_values", "uniform_average")
+SAMPLE, WINDOW, HUGE = 4096, 0.04, np.finfo(np.float64).max
 
 
 def mean_loss(loss: Callable[..., None], targets: Targets, parameter: float = 0.0) -> Array:
@@ -50,21 +53,52 @@ def one_output(targets: Targets) -> Targets:
     return targets
 
 
-def columns_of(table: Array | None, outputs: int) -> list[Any]:
-    return [table] * outputs if table is None or table.ndim == 1 else list(table.T)
+def by_output(table: Array) -> Array:
+    """A row for each output."""
+    return table[None] if table.ndim == 1 else table.T
 
 
-def quantile(values: Array, weight: Array | None, share: float) -> float:
-    """Reorders `values`. Without weights one selection is enough, and several times faster than a sort."""
-    if weight is not None:
-        counted = weight != 0
-        return quantiles(ScoreTally.of_one_class(Sorted.of(values[counted], weight[counted])), [share]).item()
-    position = share * len(values)
+def output_quantiles(values: Array, weight: Array | None, share: float) -> Array:
+    """The quantile of each row of `values`, which it reorders."""
+    if weight is None:
+        return np.concatenate(map_blocks(partial(_select, share), values))
+    if np.count_nonzero(weight) < len(weight):
+        values, weight = values[:, weight != 0], weight[weight != 0]
+    if values.shape[1] <= SPAN:
+        return np.concatenate(map_blocks(partial(short_quantiles, weight, share), values))
+    return np.concatenate([_long_quantile(row, weight, share) for row in values])
+
+
+def _long_quantile(values: Array, weight: Array, share: float) -> Array:
+    """Sorts only a window that a sample suggests, with the rest as one entry at each end; or all, if that misses."""
+
+    def of(entries: Array, masses: Array) -> Array:
+        return quantiles(ScoreTally.of_one_class(Sorted.of(entries, masses)), [share])
+
+    sample = slice(None, None, len(values) // SAMPLE | 1)
+    guide = ScoreTally.of_one_class(Sorted.of(values[sample], np.abs(weight[sample])))
+    low, high = quantiles(guide, np.clip([share - WINDOW, share + WINDOW], 0, 1))
+
+    def narrow(block: Array, masses: Array) -> tuple[Array, Array]:
+        under, over = block < low, block > high
+        inside = np.flatnonzero(~(under | over))
+        ends = np.array([(masses * under).sum(), (masses * over).sum()])
+        entries = np.concatenate([block.take(inside), np.array([-HUGE, HUGE])[ends != 0]])
+        return entries, np.concatenate([masses.take(inside), ends[ends != 0]])
+
+    found = of(*map(np.concatenate, zip(*map_blocks(narrow, values, weight, block=4 * SPAN), strict=True)))
+    return found if low <= found[0] <= high else of(values, weight)
+
+
+def _select(share: float, values: Array) -> Array:
+    """Without weights one selection is enough, and several times faster than a sort."""
+    rows = values.shape[1]
+    position = share * rows
     between = math.isclose(position, round(position), rel_tol=1e-15)
-    at = min(round(position) if between else int(position), len(values) - 1)
+    at = min(round(position) if between else int(position), rows - 1)
     values.partition(at)
-    return float(
-        values[at] / 2 + values[:at].max() / 2 if between and 0 < round(position) < len(values) else values[at]
+    return (
+        values[:, at] / 2 + values[:, :at].max(axis=1) / 2 if between and 0 < round(position) < rows else values[:, at]
     )
 
 

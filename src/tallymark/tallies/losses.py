@@ -11,9 +11,10 @@ import numpy as np
 from tallymark.inputs.targets import Targets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
+from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large, map_threads
 
 NUMPY_BLOCK = 1 << 15  # NumPy makes a temporary per step, and these should stay in cache.
+LONG_COLUMN = 2048
 OFF_CENTRE = 15 / 16  # Beyond this share of a sum of squares, the mean costs the variance more than four bits.
 MOST_RECENTRINGS = 4
 NO_TOTAL = "sample_weight sums to zero, so there is no average. Pass weights with a positive sum."
@@ -39,24 +40,17 @@ def sum_losses(
     outputs = 1 if truth.ndim == 1 else truth.shape[1]
     if outputs == 1 and len(truth) <= BLOCK and rest is None and weight is None:  # Spares small calls the machinery.
         totals = np.empty((2, 1))
-        loss(
-            np.ascontiguousarray(truth),
-            pred if pred is None else np.ascontiguousarray(pred),
-            None,
-            None,
-            offset,
-            parameter,
-            totals,
-        )
+        predicted = pred if pred is None else np.ascontiguousarray(pred)
+        loss(np.ascontiguousarray(truth), predicted, None, None, offset, parameter, totals)
         return totals
-    if outputs > 1 and truth.flags.f_contiguous and len(truth) > NUMPY_BLOCK:  # As a frame's columns lie.
+    if outputs > 1 and truth.flags.f_contiguous and len(truth) > LONG_COLUMN:  # As a frame's columns lie.
 
         def sum_column(at: int) -> Array:
             actual, predicted, lost = (None if table is None else table[:, at] for table in (truth, pred, rest))
             shift = None if offset is None else offset[at : at + 1]
             return sum_losses(loss, actual, predicted, lost, weight, shift, parameter)  # type: ignore[arg-type]
 
-        return np.hstack(map_threads(sum_column, range(outputs)))
+        return np.hstack(map_if_large(sum_column, range(outputs), truth.size))
 
     def sum_block(actual: Array, predicted: Any, lost: Any, masses: Any) -> Array:
         if outputs > 1:
@@ -119,7 +113,17 @@ def absolute_errors(truth: Array, pred: Array, rest: Array | None, out: Array | 
 
 
 def all_absolute_errors(truth: Array, pred: Array, rest: Array | None) -> tuple[Array, float]:
-    """One output's absolute errors as a new array, and the largest, which is NaN if any is."""
-    out = np.empty(len(truth))
-    largest = map_blocks(lambda *rows: absolute_errors(*rows).max(), truth, pred, rest, out, block=4 * NUMPY_BLOCK)
+    """The absolute errors as a new array with each output's together, and the largest, which is NaN if any is."""
+    out = np.empty(truth.shape, order="F")
+
+    def fill(block: slice) -> float:
+        errors = absolute_errors(
+            truth[block], pred[block], None if rest is None else rest[block], out[block] if out.ndim == 1 else None
+        )
+        if out.ndim > 1:
+            out[block] = errors
+        return errors.max()
+
+    step = max(4 * NUMPY_BLOCK * len(truth) // truth.size, 1)
+    largest = map_threads(fill, [slice(start, start + step) for start in range(0, len(truth), step)])
     return out, largest[0] if len(largest) == 1 else np.max(largest)

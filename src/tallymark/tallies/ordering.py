@@ -10,21 +10,25 @@ import numpy as np
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.grouping import count_codes, scatter_by_code
-from tallymark.kernels.sorting import gather_by_key, mend_runs, pack_keys, rank_of
+from tallymark.kernels.sorting import direction_of, gather_by_key, mend_runs, pack_keys, rank_of, reverse
 from tallymark.kernels.threads import BLOCK, map_threads, thread_count
 
 WORTH_THREADS = 1 << 16
 WORTH_PACKING = 1 << 9
+WORTH_CHECKING = 1 << 12
 IMBALANCE = 1.35  # Partitioning costs a quarter of a sort, so milder imbalance is left alone.
 
 
 def sort_in_place(arrays: Sequence[Array]) -> None:
     """Sort one array or two. One that would keep a thread busy alone is partitioned first."""
-    if len(arrays[0]) + len(arrays[-1]) < WORTH_THREADS:
+    total = len(arrays[0]) + len(arrays[-1])
+    if total >= WORTH_CHECKING:
+        arrays = [array for array in arrays if not _put_in_order_cheaply(array)]
+        total = sum(map(len, arrays))
+    if total < WORTH_THREADS:
         for array in arrays:
             array.sort()
         return
-    total = sum(map(len, arrays))
     threads = thread_count()
     share = max(total // threads, WORTH_THREADS // 2)
 
@@ -39,6 +43,15 @@ def sort_in_place(arrays: Sequence[Array]) -> None:
     while max(map(len, pieces)) > IMBALANCE * share:
         pieces = [half for halves in map_threads(halve, pieces) for half in halves]
     map_threads(np.ndarray.sort, sorted(pieces, key=len, reverse=True))
+
+
+def _put_in_order_cheaply(values: Array) -> bool:
+    """Files are often saved in order of score, and NumPy's sort gains nothing from that."""
+    if not direction_of(values[:32]) or not (direction := direction_of(values)):
+        return False
+    if direction < 0:
+        reverse(values)
+    return True
 
 
 def in_blocks(work: Callable[[slice], Any], size: int) -> list[Any]:
@@ -63,7 +76,10 @@ class Packing:
     def gather(self, keys: Array, values: Array) -> Array:
         """The values of the keys' rows."""
         values, out = np.ascontiguousarray(values), np.empty(len(keys), values.dtype)
-        in_blocks(lambda block: gather_by_key(keys[block], self.row_bits, values, out[block]), len(keys))
+        if len(keys) <= BLOCK:
+            gather_by_key(keys, self.row_bits, values, out)
+        else:
+            in_blocks(lambda block: gather_by_key(keys[block], self.row_bits, values, out[block]), len(keys))
         return out
 
     def ordered(self, keys: Array) -> Array:

@@ -14,7 +14,7 @@ from tallymark.kernels.counting import count_zero_one
 from tallymark.kernels.sorting import split_by_class
 from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large
 from tallymark.tallies.cells import count_grid
-from tallymark.tallies.ordering import Packing, in_blocks, sort_in_place
+from tallymark.tallies.ordering import WORTH_PACKING, Packing, in_blocks, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
@@ -53,6 +53,16 @@ def tally_if_zero_one(
 
 
 def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amount: Array | None) -> ScoreTally | None:
+    if len(scores) < WORTH_PACKING and amount is None and weight is not None:
+        order = scores.argsort(kind="stable")
+        truth, scores, weight = truth.take(order), scores.take(order), weight.take(order)
+        if (by_class := _split(truth, scores.__getitem__, scores.dtype)) is None:
+            require_finite(scores[order.argsort()], "y_score")
+            return None
+        weights: Any = _split(truth, weight.__getitem__, weight.dtype)
+        return ScoreTally(
+            Sorted(by_class[0][::-1].copy(), None, weights[0][::-1].copy()), Sorted(by_class[1], None, weights[1])
+        )
     packing = Packing(scores)
     if (classes := _split(truth, packing.keys, np.uint64)) is None:
         return None
