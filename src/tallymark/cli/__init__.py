@@ -5,14 +5,19 @@ from __future__ import annotations
 import gc
 import importlib
 import json
+import os
 import shlex
 import signal
 import sys
+import threading
 import traceback
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 from tallymark.cli import console, flags
 
+Result = TypeVar("Result")
 OK, CHECK_FAILED, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 
 
@@ -21,7 +26,7 @@ def main() -> None:
     try:
         status = run_command(sys.argv[1:])
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        os._exit(INTERRUPTED)  # An orderly exit would wait for the work.
     except Exception:  # Python's own status for this, 1, would read as a failed check.
         traceback.print_exc()
         status = FAULT
@@ -50,7 +55,6 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     from tallymark.sources import expand
     from tallymark.views.files import check_target
 
-    _let_ctrl_c_interrupt_reads()
     checks, outputs, as_json = arguments.pop("check", []), arguments.pop("output", []), arguments.pop("json", False)
     if "metrics" in arguments:
         arguments["metrics"] = [name.strip() for names in arguments["metrics"] for name in names.split(",")]
@@ -58,7 +62,7 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     for path in outputs:
         check_target(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)])
     with console.progress() as advance:
-        result = run(arguments, command, advance)
+        result = _interruptible(lambda: run(arguments, command, advance))
         passed = bool(result.record_checks(*checks)) if checks else True
         for path in outputs:
             result.save(path)
@@ -69,8 +73,17 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     return OK if passed else CHECK_FAILED
 
 
-def _let_ctrl_c_interrupt_reads() -> None:
-    """Importing Polars installs a handler under which a wait for a pipe outlasts Ctrl-C."""
-    importlib.import_module("polars")
-    if hasattr(signal, "siginterrupt"):
-        signal.siginterrupt(signal.SIGINT, True)
+def _interruptible(work: Callable[[], Result]) -> Result:
+    """Work on another thread. A wait for a pipe or a long compiled loop would outlast Ctrl-C on this one."""
+    outcome: Future[Result] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    while not wait([outcome], timeout=0.1).done:
+        pass
+    return outcome.result()
