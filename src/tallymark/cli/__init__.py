@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import json
 import os
 import shlex
-import signal
 import sys
 import threading
 import traceback
