@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 from PIL import Image
@@ -14,7 +15,7 @@ from playwright.sync_api import sync_playwright
 DOCS = Path(__file__).resolve().parent
 ARGUMENTS = (
     "loans.csv --truth status --positive bad --score champion --score challenger --lower-is-positive champion "
-    "--by region --metrics roc_auc --metrics ks --metrics average_precision -o report.html"
+    "--by region --metrics roc_auc,ks,average_precision -o report.html"
 )
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 
@@ -43,7 +44,8 @@ def main() -> None:
         folder = Path(name)
         python(str(DOCS.parent / "examples" / "make_data.py"), ".", folder=folder)
         screen = python("-m", "tallymark", *shlex.split(ARGUMENTS), folder=folder)
-        (DOCS / "screen.txt").write_text(f"$ tallymark {ARGUMENTS}\n{screen}", "utf-8")
+        command = " \\\n    ".join(textwrap.wrap(f"$ tallymark {ARGUMENTS}", 74, break_on_hyphens=False))
+        (DOCS / "screen.txt").write_text(f"{command}\n{screen}", "utf-8")
         photograph(folder / "report.html", DOCS / "report.png")
 
 

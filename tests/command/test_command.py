@@ -183,3 +183,11 @@ def test_a_stray_word_and_a_contradicting_truth_stop_it(run, tmp_path):
     (tmp_path / "other.csv").write_text(ROWS.replace("3,1,", "3,0,"))
     assert run("p.csv", "same.csv", "--id", "id", "--by", "y_true", "--cutoff", "-1e-3")[0] == 0
     assert "line 4 of other.csv" in run("p.csv", "other.csv", "--id", "id")[2]
+
+
+@pytest.mark.parametrize("spelling", ["Cat", "ｃａｔ", "cat."])
+def test_look_alike_labels_are_for_the_user_to_settle(run, tmp_path, spelling):
+    (tmp_path / "c.csv").write_text(f"y_true,y_pred\ncat,cat\ndog,dog\n{spelling},cat\n", encoding="utf-8")
+    assert "--label-case" in run("c.csv")[2]
+    folded = json.loads(run("c.csv", "--label-case", "fold", "--positive", spelling, "--json")[1])
+    assert (folded["labels"], folded["models"]["y_pred"]["f1"]["value"]) == (["dog", "cat"], 1)

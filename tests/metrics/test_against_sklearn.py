@@ -11,7 +11,7 @@ from support import assert_same, outcome
 
 from tallymark import metrics
 from tallymark.inputs import numbers
-from tallymark.inputs.containers import SHORT_TEXT
+from tallymark.inputs.column import SHORT_TEXT
 from tallymark.kernels import compiling, counting, sums, threads
 from tallymark.tallies import losses, ordering, score_rows, scores
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.analysis.limits import WEIGHT_RANGE
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.numbers import is_wide
 from tallymark.inputs.rows import TRUTH, WEIGHT, Key, Rows
 from tallymark.kernels.compiling import Array

@@ -18,7 +18,7 @@ from tallymark.inference.error_gauge import ErrorGauge, LossGauge, MedianGauge
 from tallymark.inference.gauge import Gauge, Mean
 from tallymark.inference.label_gauge import IndicatorGauge, LabelGauge
 from tallymark.inference.score_gauge import ScoreGauge
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.labels import label_list, unite
 from tallymark.inputs.rows import TRUTH
 from tallymark.kernels.compiling import Array

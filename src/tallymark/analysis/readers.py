@@ -9,8 +9,9 @@ import numpy as np
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
 from tallymark.formulas.probabilities import log_loss, read_table
+from tallymark.inputs.column import Column
 from tallymark.inputs.complaints import listed
-from tallymark.inputs.containers import Column, read_column
+from tallymark.inputs.containers import read_column
 from tallymark.inputs.labels import class_codes, is_label, positions, signed
 from tallymark.inputs.numbers import as_sortable, numbers_of
 from tallymark.inputs.rows import Key, Rows

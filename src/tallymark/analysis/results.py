@@ -18,7 +18,7 @@ from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.labels import divide, flagged
 from tallymark.inference.gauge import Mean
 from tallymark.inference.label_gauge import CountsGauge
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.rows import AMOUNT, TRUTH
 from tallymark.messages import say
 from tallymark.records import Cutoff, Estimate, Label, ModelResult, Points

@@ -10,7 +10,7 @@ import numpy as np
 from tallymark.analysis.cleaning import Titles
 from tallymark.analysis.limits import check_classes
 from tallymark.analysis.options import Options
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.labels import is_text
 from tallymark.inputs.rows import Key, Rows
 from tallymark.kernels.threads import map_blocks

@@ -13,7 +13,7 @@ from tallymark.analysis import readers
 from tallymark.analysis.limits import check_classes, check_slices
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.labels import class_codes, signed
 from tallymark.inputs.numbers import extent

@@ -15,8 +15,9 @@ from tallymark.analysis.shape import Shape
 from tallymark.analysis.study import Study, nothing_left, study_of_rows
 from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Arguments, Named, Selection, column_names, inferred, select, title_of
+from tallymark.inputs.column import Column
 from tallymark.inputs.complaints import OptionError, warn
-from tallymark.inputs.containers import Column, is_sparse, read_column, read_columns
+from tallymark.inputs.containers import is_sparse, read_column, read_columns
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
 from tallymark.inputs.rows import CLUSTER, TRUTH, Key, Rows
 

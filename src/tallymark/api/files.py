@@ -23,6 +23,7 @@ from tallymark.api.arrays import NUMERIC_ROLES, read_rows, study_in_memory
 from tallymark.api.joining import join_on_id
 from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.rows import Key
+from tallymark.sources.case import fold_label
 from tallymark.tallies.ledger import Ledger, merge_ledgers
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def folded(options: Options) -> Options:
     """Spell the user's labels as a table with `label_case="fold"` does."""
 
     def fold(label: Any) -> Any:
-        return label.casefold() if isinstance(label, str) else label
+        return fold_label(label) if isinstance(label, str) else label
 
     labels = None if options.labels is None else [fold(label) for label in options.labels]
     return dataclasses.replace(options, positive=fold(options.positive), labels=labels)

@@ -11,7 +11,8 @@ import numpy as np
 from tallymark.analysis.limits import WEIGHT_RANGE
 from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Arguments
-from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, library_of, read_column
+from tallymark.inputs.column import EXACT_IN_FLOAT, Column
+from tallymark.inputs.containers import library_of, read_column
 from tallymark.inputs.rows import Key, Rows
 from tallymark.kernels.copying import append_within
 

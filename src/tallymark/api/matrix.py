@@ -16,8 +16,9 @@ from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import column_names
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.spelling import python_call
+from tallymark.inputs.column import EXACT_IN_FLOAT
 from tallymark.inputs.complaints import OptionError
-from tallymark.inputs.containers import EXACT_IN_FLOAT, read_column
+from tallymark.inputs.containers import read_column
 from tallymark.inputs.labels import label_list
 from tallymark.inputs.numbers import as_numbers
 from tallymark.inputs.rows import TRUTH, Key, Rows

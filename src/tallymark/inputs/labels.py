@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from tallymark.inputs.column import EXACT_IN_FLOAT, Column
 from tallymark.inputs.complaints import listed
-from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, is_sparse, read_column
+from tallymark.inputs.containers import is_sparse, read_column
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.numbers import at_most_a_table, extent, refuse_missing, require_finite
 from tallymark.kernels.compiling import Array

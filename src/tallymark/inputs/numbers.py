@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tallymark.inputs.column import EXACT_IN_FLOAT, Column
 from tallymark.inputs.complaints import listed, warn
-from tallymark.inputs.containers import EXACT_IN_FLOAT, Column, library_of, read_column
+from tallymark.inputs.containers import library_of, read_column
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.sorting import ends_of
 from tallymark.kernels.threads import map_blocks

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from tallymark.inputs.containers import Column
+from tallymark.inputs.column import Column
 from tallymark.inputs.labels import share_vocabulary
 from tallymark.kernels.compiling import Array
 

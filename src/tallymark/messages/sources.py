@@ -30,8 +30,8 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "{column} 列的数字中混有 {word}，因此标签按文本读取，{word} 计为一个类别。",
     ),
     "source.case_folded": (
-        "Labels are compared and shown in lower case.",
-        "标签不区分大小写，统一以小写显示。",
+        "Labels are compared and shown in lower case, half-width and without a final full stop.",
+        "标签不区分大小写和全半角，并忽略末尾句号。",
     ),
     "source.unmatched": (
         "{file} lacks {count:,} of the {total:,} ids.",

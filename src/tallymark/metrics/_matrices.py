@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tallymark.formulas.labels import divide
+from tallymark.inputs.column import EXACT_IN_FLOAT
 from tallymark.inputs.complaints import listed, warn
-from tallymark.inputs.containers import EXACT_IN_FLOAT
 from tallymark.inputs.labels import INT64_MAX, label_list, positions
 from tallymark.inputs.numbers import as_vector
 from tallymark.kernels.compiling import Array

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import polars as pl
 
+from tallymark.sources.case import fold_label
+
 LARGEST_EXACT_INTEGER = 2.0**53
 
 _PADDING = r"^[\s\x{200B}\x{FEFF}\x00]+|[\s\x{200B}\x{FEFF}\x00]+$"
@@ -20,7 +22,7 @@ def tidy_text(column: pl.Series, *, whole_numbers: bool = False, fold_case: bool
     spellings = column.unique().drop_nulls()
     tidied = spellings.str.replace_all(_PADDING, "").str.replace_all(_NO_BREAK_SPACE, " ")
     if fold_case:
-        tidied = pl.Series([spelling.casefold() for spelling in tidied], dtype=pl.String)
+        tidied = pl.Series([fold_label(spelling) for spelling in tidied], dtype=pl.String)
     if whole_numbers:
         tidied = tidied.str.replace(r"^(-?[0-9]+)\.0+$", "${1}")
     tidied = tidied.str.normalize("NFC").replace("", None)

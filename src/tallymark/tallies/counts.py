@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.inputs.containers import EXACT_IN_FLOAT
+from tallymark.inputs.column import EXACT_IN_FLOAT
 from tallymark.kernels.compiling import Array
 
 ROUNDING = 8 * np.finfo(np.float64).eps

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tallymark.inputs.containers import EXACT_IN_FLOAT, Column
+from tallymark.inputs.column import EXACT_IN_FLOAT, Column
 from tallymark.inputs.labels import require_whole, share_vocabulary, unite, whole_extent
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.counting import count_margins, count_zero_one
