@@ -59,6 +59,7 @@ def test_inferred(truth, pred, task, headline, positive):
         ({"truth": [0, 1], "class_scores": [[5, 4], [0, 1]]}, "softmax"),
         ({"truth": [0, 1], "class_scores": np.eye(2), "score": [0.9, 0.1]}, "Pass one"),
         ({"truth": COUNTS, "pred": COUNTS, "labels": COUNTS[:-1]}, "has 29"),
+        ({"truth": [0, 1] * 10_000, "pred": [0, 1] * 10_000, "by": [f"id{n}" for n in range(20_000)]}, "10,000 slices"),
         ({"truth": [], "pred": []}, "no rows"),
         ({"truth": [0, 1, 0], "score": SCORES, "weight": [1, -1, 1]}, "negative"),
         ({"truth": [0, 1, 0], "score": SCORES, "amount": SCORES}, "cost_fp="),

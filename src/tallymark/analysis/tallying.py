@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tallymark.analysis import readers
-from tallymark.analysis.limits import check_classes, check_slices
+from tallymark.analysis.limits import MOST_CLASSES, check_classes, check_slices
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
 from tallymark.inputs.column import Column
@@ -148,6 +148,8 @@ def _tally_classes(rows: Rows, model: str, plan: Plan, options: Options) -> dict
     if pred is not None and plan.task == "multilabel":
         tallies["labels", 0] = tally_indicators(rows.truth.values, pred.values, rows.weight)
     elif pred is not None:
+        if len(rows) > 2 * MOST_CLASSES and len(np.unique(rows.truth.values[:64])) > 60:  # Refuse ids before counting.
+            check_classes(len(np.unique(rows.truth.values[: 2 * MOST_CLASSES], return_counts=True)[1]), "The truth")
         tallies["labels", 0] = tally_labels(rows.truth, pred, rows.weight)
         check_classes(len(tallies["labels", 0].labels), "The data")
     if score is not None and plan.positive is not None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tallymark.analysis.class_names import order_by_name
 from tallymark.analysis.cleaning import Cleaned
+from tallymark.analysis.limits import MOST_CLASSES, MOST_SLICES, check_classes, check_slices
 from tallymark.analysis.options import Options
 from tallymark.analysis.plan import make_plan
 from tallymark.analysis.shape import Shape
@@ -17,12 +18,13 @@ from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Arguments, Named, Selection, column_names, inferred, select, title_of
 from tallymark.inputs.column import Column
 from tallymark.inputs.complaints import OptionError, warn
-from tallymark.inputs.containers import is_sparse, read_column, read_columns
+from tallymark.inputs.containers import is_sparse, read_columns
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
 from tallymark.inputs.rows import CLUSTER, TRUTH, Key, Rows
 
 NUMERIC_ROLES = ("score", "class_scores", "weight", "amount")
 TABLE_ROLES = ("truth", "pred", "class_scores")
+GLANCE = 64
 Getter = Callable[[str], Any]
 
 
@@ -57,12 +59,11 @@ def read_rows(selection: Selection, get: Callable[[Key, str], Any] | None) -> tu
     for key, source in selection.items():
         title = title_of(key, source)
         if get is not None and isinstance(source, Named):
-            column, names = (
-                read_columns([get(key, name) for name in source], title),
-                tuple(source) if source[1:] else None,
-            )
+            parts, names = [get(key, name) for name in source], tuple(source) if source[1:] else None
         else:
-            column, names = read_column(source.toarray() if is_sparse(source) else source, title), None
+            parts, names = [source.toarray() if is_sparse(source) else source], None
+        _refuse_id_text(key, parts[0], title)
+        column = read_columns(parts, title)
         if column.values.ndim > 1:
             key, column = _as_table(key, column, title, TRUTH in shape.widths)
             if column.values.ndim > 1:
@@ -72,7 +73,7 @@ def read_rows(selection: Selection, get: Callable[[Key, str], Any] | None) -> tu
                     shape.column_names[key] = names
         if key[0] == "by":
             column = _with_nan_missing(column)
-            if order := _category_order(get(key, source[0]) if get and isinstance(source, Named) else source):
+            if order := _category_order(parts[0]):
                 shape = shape._replace(slice_orders=(*shape.slice_orders, (key[1], order)))
         if key[0] in NUMERIC_ROLES:
             values = numbers_of(column, title)
@@ -87,6 +88,23 @@ def read_rows(selection: Selection, get: Callable[[Key, str], Any] | None) -> tu
             cluster_name=source[0] if isinstance(source, Named) else str(getattr(source, "name", None) or "cluster")
         )
     return Rows(columns), shape
+
+
+def _refuse_id_text(key: Key, source: Any, title: str) -> None:
+    """Encoding millions of distinct strings takes seconds, so a look at the first rows comes before it."""
+    limit = {"truth": MOST_CLASSES, "pred": MOST_CLASSES, "by": MOST_SLICES}.get(key[0])
+    is_vector = isinstance(source, list) or len(getattr(source, "shape", ())) == 1
+    if limit is None or not is_vector or len(source) < 2 * limit:
+        return
+    rows = getattr(source, "iloc", source)
+    glance = list(rows[:GLANCE])
+    if not all(isinstance(value, str) for value in glance) or len(set(glance)) < 0.9 * GLANCE:
+        return
+    distinct = len(set(rows[: limit + limit // 4]))
+    if key[0] == "by":
+        check_slices(distinct, key[1])
+    else:
+        check_classes(distinct, title)
 
 
 def _as_table(key: Key, column: Column, title: str, truth_is_table: bool) -> tuple[Key, Column]:

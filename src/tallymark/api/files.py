@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tallymark import sources
 from tallymark.analysis.cleaning import Cleaned, Losses, clean
-from tallymark.analysis.limits import MOST_CLASSES, check_classes
 from tallymark.analysis.options import Options
 from tallymark.analysis.plan import make_plan
 from tallymark.analysis.shape import Plan, Shape
@@ -97,13 +96,7 @@ def first_layout(files: Files, options: Options) -> Layout:
 
 
 def read_batch(batch: Batch, selection: Selection, missing: str) -> tuple[Cleaned, Shape]:
-    def get(key: Key, name: str) -> Any:
-        series = getattr(batch, _use(key))[name]
-        if _use(key) == "labels" and len(series) > MOST_CLASSES and not series.dtype.is_numeric():
-            check_classes(series.head(2 * MOST_CLASSES).n_unique(), f"column {name!r}")  # Before encoding an id column.
-        return series
-
-    rows, shape = read_rows(selection, get)
+    rows, shape = read_rows(selection, lambda key, name: getattr(batch, _use(key))[name])
     return clean(rows, shape.titles, missing, batch.locate), shape
 
 

@@ -12,7 +12,7 @@ from tallymark.analysis.limits import WEIGHT_RANGE
 from tallymark.analysis.survey import Survey
 from tallymark.api.arguments import Arguments
 from tallymark.inputs.column import EXACT_IN_FLOAT, Column
-from tallymark.inputs.containers import library_of, read_column
+from tallymark.inputs.containers import library_of, tensor_values
 from tallymark.inputs.rows import Key, Rows
 from tallymark.kernels.copying import append_within
 
@@ -55,7 +55,7 @@ class Lane:
             if type(values) is not np.ndarray:
                 if library_of(values) != "torch":
                     return False
-                values = read_column(values, "A tensor").values
+                values = tensor_values(values)
             if size < 0:
                 size = values.size
             fits = values.shape == (size,) and start + size <= ROWS and (values.dtype == buffer.dtype)

@@ -13,6 +13,7 @@ import numpy as np
 
 from tallymark.inputs.column import SHORT_TEXT, Column, coded, from_list, from_numpy, from_objects, may_be_rounded
 from tallymark.inputs.complaints import OptionError
+from tallymark.kernels.compiling import Array
 
 
 def library_of(values: Any) -> str:
@@ -142,10 +143,16 @@ def _from_arrow(values: Any, name: str) -> Column:
     return coded(np.asarray(codes), names, name, missing)
 
 
+def tensor_values(tensor: Any) -> Array:
+    try:
+        return tensor.numpy()
+    except (RuntimeError, TypeError):  # It has a gradient, or is bfloat16, which NumPy lacks.
+        tensor = tensor.detach()
+        return (tensor.float() if tensor.element_size() < 4 and tensor.is_floating_point() else tensor).numpy()
+
+
 def _from_torch(values: Any, name: str) -> Column:
-    values = values.detach()
-    narrow = values.is_floating_point() and values.element_size() < 4  # NumPy has no bfloat16.
-    return from_numpy((values.float() if narrow else values).numpy(), name)
+    return from_numpy(tensor_values(values), name)
 
 
 def _from_numpy_subclass(values: Any, name: str) -> Column:

@@ -35,7 +35,7 @@ _HEADINGS = {
 _COLUMNS = {
     "metric": ("Metric", "指标"),
     "model": ("Model", "模型"),
-    "trivial": ("Trivial", "朴素预测"),
+    "trivial": ("Trivial", "朴素基准"),
     "baseline": ("baseline", "基线"),
     "difference": ("Difference", "差值"),
     "p_value": ("p", "p 值"),
@@ -84,7 +84,7 @@ _REMARKS = {
     "fact.clusters": ("{count} clusters", "{count} 个群组"),
     "fact.intervals": ("{level} intervals", "{level} 置信区间"),
     "fact.some_models": ("{shown} of {total} models shown", "共 {total} 个模型，仅显示 {shown} 个"),
-    "trivial_is": ("Trivial: {name}.", "朴素预测：{name}。"),
+    "trivial_is": ("Trivial: {name}.", "朴素基准：{name}。"),
     "clear_difference": ("{mark} Clear difference.", "{mark} 差异显著。"),
     "corrected": (
         "p values and clear differences allow for testing several models; the intervals do not.",

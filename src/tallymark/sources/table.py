@@ -16,6 +16,7 @@ from tallymark.sources.part import Batch, Part, settle
 from tallymark.sources.wording import listed, quoted
 
 SAMPLE_ROWS = 2_000
+MOST_SPELLINGS = 250_000  # More are ids, which the analysis refuses.
 
 
 @dataclass
@@ -72,6 +73,9 @@ class Table:
 
 def _refuse_case_clash(batch: Batch, spellings: Spellings) -> None:
     for column, labels in batch.labels.items():
-        if labels.dtype == pl.String and (clash := spellings.clash(labels.unique(maintain_order=True).drop_nulls())):
+        if labels.dtype != pl.String:
+            continue
+        distinct = labels.unique(maintain_order=True).drop_nulls()
+        if len(distinct) <= MOST_SPELLINGS and (clash := spellings.clash(distinct)):
             place = batch.locate((labels == clash[1]).arg_true()[0])
             raise ValueError(describe_clash(*clash, where=f" (column {quoted(column)}, {place})"))
