@@ -11,7 +11,7 @@ SUITES = {
     "processes": "import time and the command",
     "wide": "every function and option on many kinds of input, from 100 to 10M rows (about 30 minutes)",
     "scale": "memory at 100M rows, on one machine and on Dask (writes 2 GB to a temporary folder)",
-    "coverage": "a simulation of interval coverage, false alarms and findings (about 10 minutes)",
+    "coverage": "a simulation of interval coverage, false alarms and findings (about 5 minutes)",
 }
 DEFAULT = ["targets", "functions", "evaluation", "processes"]
 

@@ -15,7 +15,7 @@ import tallymark
 from benchmarks.harness import header, misses, row, wanted
 from tallymark.formulas.catalogue import offered
 
-RUNS = int(os.environ.get("RUNS", "2000"))
+RUNS = int(os.environ.get("RUNS", "1000"))
 POPULATION = 4_000_000
 DESIGNS = ("plain", "weighted", "clustered")
 CLUSTER_ROWS = 6

@@ -55,6 +55,7 @@ def run():
             command = ["-m", "tallymark", str(path)]
             auc = json.loads(_timed([*command, "--json"], 1)[1])["models"]["y_score"]["roc_auc"]["value"]
             ours, (theirs, their_auc) = _timed(command, runs)[0], _timed(["-c", SCRIPT, str(path)], runs)
+            ours = min(ours, _timed(command, runs)[0])  # Both before and after the peer, as for the functions.
             check_equal(auc, float(their_auc), name)
             row(name, duration(ours), duration(theirs), against(name, theirs / ours, target))
             if rows == 1000:

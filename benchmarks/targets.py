@@ -86,12 +86,13 @@ def _growth():
     for name, shape in shapes.items():
         for kind in ("", ", weighted"):
             times = []
-            for rows in (M, 10 * M):
+            for rows in (M, 10 * M) * 2:
                 truth, score = inputs.scores(rows)
                 score, weight = shape(score), inputs.weights(rows) if kind else None
                 times.append(
-                    ours_timed(lambda t=truth, s=score, w=weight: metrics.roc_auc_score(t, s, sample_weight=w), 1)[0]
+                    ours_timed(lambda t=truth, s=score, w=weight: metrics.roc_auc_score(t, s, sample_weight=w), 0.4)[0]
                 )
+            times = [min(times[0::2]), min(times[1::2])]
             row(
                 name + kind,
                 *map(duration, times),
