@@ -109,7 +109,9 @@ def simulate(scenario):
                 covered[name].append(estimate.low <= truth[name] <= estimate.high)
         for test in report.comparisons:
             if test.method:
-                alarms[test.metric].append(test.p_value < 0.05)
+                alarms[test.metric].append(
+                    test.outcome != "unclear" if test.method == "obuchowski" else test.p_value < 0.05
+                )
         findings += [bool(report.findings)] if slices else []
     covered, alarms = ({name: 100 * np.mean(runs) for name, runs in shares.items()} for shares in (covered, alarms))
     return covered, alarms, 100 * np.mean(findings)

@@ -45,6 +45,8 @@ def test_obuchowski(cluster):
             [known["single"][model]["auc.var"] for model in models]
         )
         test, expected = result.report.comparisons[0], known["paired_microscope_vs_scannerA"][f"observer{reader}"]
+        is_clear = expected["auc.AminusB"] / expected["auc.se.AminusB"] > special.stdtrit(known["clusters"] - 1, 0.975)
+        assert test.outcome == ("better" if is_clear else "unclear")
         assert (test.se**2, test.p_value) == (
             close(expected["auc.var.AminusB"]),
             pytest.approx(expected["p.value"], abs=1e-9),

@@ -35,9 +35,16 @@ def compare(metric: Metric, differences: list[Difference], design: Design, group
     """Test each challenger, and correct for their number by Holm's method."""
     tests = [_test(metric, difference, design, group) for difference in differences]
     adjusted = holm([test.p_value for test in tests])
+    # Obuchowski's p-value refers to the normal, which is too eager with few clusters, so a verdict needs Student's t.
+    cautious = holm(
+        [
+            float(two_sided_p(t.difference / t.se, design.freedom[group])) if t.method == "obuchowski" else t.p_value
+            for t in tests
+        ]
+    )
     return [
-        dataclasses.replace(test, p_value=p_value, outcome=_outcome(metric, difference, p_value, design))
-        for test, difference, p_value in zip(tests, differences, adjusted, strict=True)
+        dataclasses.replace(test, p_value=p_value, outcome=_outcome(metric, difference, deciding, design))
+        for test, difference, p_value, deciding in zip(tests, differences, adjusted, cautious, strict=True)
     ]
 
 
