@@ -197,7 +197,8 @@ def test_a_weighted_median_that_a_sample_would_miss(heavy):
 @pytest.mark.parametrize("step", [1, -1])
 def test_scores_that_are_already_in_order(step):
     ranks = np.arange(20_000)[::step]
-    assert m.roc_auc_score(ranks % 2, ranks / 7) == 0.5 + 1 / 20_000
+    for weight in (None, np.full(20_000, 2)):
+        assert m.roc_auc_score(ranks % 2, ranks / 7, sample_weight=weight) == 0.5 + 1 / 20_000
     assert m.roc_auc_score(ranks % 2, np.where(ranks == 10_001, -1.0, ranks)) == pytest.approx(
         0.5 + 1 / 20_000 - 5001e-8
     )

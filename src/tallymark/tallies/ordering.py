@@ -45,13 +45,16 @@ def sort_in_place(arrays: Sequence[Array]) -> None:
     map_threads(np.ndarray.sort, sorted(pieces, key=len, reverse=True))
 
 
+def direction(values: Array) -> int:
+    """1 if ascending, -1 if descending, else 0, which the first few values usually show."""
+    return direction_of(values[:32]) and direction_of(values)
+
+
 def _put_in_order_cheaply(values: Array) -> bool:
     """Files are often saved in order of score, and NumPy's sort gains nothing from that."""
-    if not direction_of(values[:32]) or not (direction := direction_of(values)):
-        return False
-    if direction < 0:
+    if (found := direction(values)) < 0:
         reverse(values)
-    return True
+    return found != 0
 
 
 def in_blocks(work: Callable[[slice], Any], size: int) -> list[Any]:

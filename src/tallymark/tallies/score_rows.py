@@ -11,10 +11,10 @@ from tallymark.inputs.encoding import number_by_appearance
 from tallymark.inputs.numbers import require_finite
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.counting import count_zero_one
-from tallymark.kernels.sorting import split_by_class
+from tallymark.kernels.sorting import reverse, split_by_class
 from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large
 from tallymark.tallies.cells import count_grid
-from tallymark.tallies.ordering import WORTH_PACKING, Packing, in_blocks, sort_in_place
+from tallymark.tallies.ordering import WORTH_PACKING, Packing, direction, in_blocks, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
@@ -66,7 +66,11 @@ def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amou
     packing = Packing(scores)
     if (classes := _split(truth, packing.keys, np.uint64)) is None:
         return None
-    sort_in_place(classes)
+    # Ask the scores, not the keys: cut-off bits can hide that a descending file is in order.
+    if found := direction(packing.values):
+        reverse(classes[0] if found > 0 else classes[1])  # The split writes the positives backwards.
+    else:
+        sort_in_place(classes)
 
     def carry(keys: Array) -> Sorted:
         ordered = packing.ordered(keys)
