@@ -9,8 +9,7 @@ from benchmarks.harness import against, race, race_header, wanted
 
 
 def target_for(function, rows):
-    costs_logarithms = any(word in function for word in ("log_error", "deviance", "tweedie"))
-    return 5 if rows <= 1000 else 2 if costs_logarithms else 3
+    return 15 if rows > 1000 and function in ("roc_curve", "precision_recall_curve", "det_curve") else 5
 
 
 def run():

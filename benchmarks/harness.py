@@ -15,7 +15,7 @@ from tallymark.kernels import compiling
 only = ""
 misses = []
 
-compiling.set_mode("compile")  # Warm means that Numba has loaded, as it does after half a second of calls.
+compiling.set_mode("compile")  # Warm means compiled, as a process is after some seconds of calls.
 warnings.simplefilter("ignore")
 
 

@@ -12,17 +12,18 @@ from support import assert_same, outcome
 from tallymark import metrics
 from tallymark.inputs import numbers
 from tallymark.inputs.column import SHORT_TEXT
-from tallymark.kernels import compiling, counting, sums, threads
+from tallymark.kernels import counting, lanes, sums, threads
 from tallymark.tallies import losses, ordering, score_rows, scores
 
 LIMITS = sorted(
     {
-        sums.LANES,
+        lanes.LANES,
         numbers.FEW,
         losses.LONG_COLUMN,
         ordering.WORTH_CHECKING,
         SHORT_TEXT,
-        counting.CHUNK,
+        counting.BETWEEN_CHECKS,
+        sums.LOSS_CHUNK,
         ordering.WORTH_PACKING,
         scores.SPAN,
         losses.NUMPY_BLOCK,
@@ -89,16 +90,3 @@ def test_several_blocks(name):
 def test_both_sides_of_each_size_limit(name, limit):
     for rows in (limit - 1, limit + 1):
         compare(name, rows, 1, rtol=1e-11)
-
-
-@pytest.mark.parametrize("name", ROUTES.split())
-def test_interpreted_and_compiled_give_the_same_bits(name):
-    for seed, rows in enumerate([150, 150, 150, 150, ordering.WORTH_PACKING + 1, score_rows.WORTH_COUNTING + 1]):
-        args, options = CALLS[name](name, np.random.default_rng(seed), rows)
-        results = []
-        for mode in ("interpret", "compile"):
-            previous = compiling.set_mode(mode)
-            results.append(call(metrics, name, args, options)[0])
-            compiling.set_mode(previous)
-        if not isinstance(results[0], Exception):
-            assert_same(*results, rtol=0, atol=0)

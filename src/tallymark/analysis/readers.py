@@ -8,7 +8,7 @@ import numpy as np
 
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
-from tallymark.formulas.probabilities import log_loss, read_table
+from tallymark.formulas.probabilities import log_loss, table_brier, table_of_truth
 from tallymark.inputs.column import Column
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.containers import read_column
@@ -105,13 +105,12 @@ def class_against_rest(classes: tuple[Label, ...] | None, model: str, column: in
 
 
 def loss_terms(classes: tuple[Label, ...], model: str, rows: Rows) -> Array:
-    return loss_terms_of(true_columns(classes, rows), np.ascontiguousarray(rows.values(("class_scores", model))))[0]
+    return loss_terms_of(true_columns(classes, rows), np.ascontiguousarray(rows.values(("class_scores", model))))
 
 
-def loss_terms_of(columns: Array, table: Array) -> tuple[Array, float]:
-    """Each row's (1, log loss, Brier loss), and how far a row's sum gets from 1."""
-    of_truth, brier, gap = read_table(columns, table)
-    return np.stack([np.ones(len(table)), log_loss(of_truth), brier]), gap
+def loss_terms_of(columns: Array, table: Array) -> Array:
+    """Each row's (1, log loss, Brier loss)."""
+    return np.stack([np.ones(len(table)), log_loss(table_of_truth(columns, table)), table_brier(columns, table)])
 
 
 def targets(key: Key, output: int, rows: Rows) -> Targets:

@@ -13,6 +13,7 @@ from tallymark.analysis import readers
 from tallymark.analysis.limits import MOST_CLASSES, check_classes, check_slices
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
+from tallymark.formulas.probabilities import sum_gap
 from tallymark.inputs.column import Column
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.labels import class_codes, signed
@@ -176,8 +177,7 @@ def _tally_table(rows: Rows, model: str, classes: Any, options: Options) -> dict
     if classes is not None:
 
         def tally_block(block: Array, columns: Array, weight: Array | None) -> tuple[Moments, float]:
-            terms, gap = readers.loss_terms_of(columns, block)
-            return Moments.of(terms, weight), gap
+            return Moments.of(readers.loss_terms_of(columns, block), weight), sum_gap(block)
 
         moments, gaps = zip(
             *map_blocks(tally_block, table, readers.true_columns(classes, rows), rows.weight), strict=True

@@ -9,9 +9,9 @@ import numpy as np
 
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.rows import read_probabilities
-from tallymark.kernels.sums import add_to_bins
 from tallymark.tallies.scores import Span
+from tallymark.tallies.sorted_values import Sorted
+from tallymark.tallies.tables import cells_at
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -39,10 +39,21 @@ def binary_log_loss(is_positive: Any, probability: Array) -> Array:
     return log_loss(binary_of_truth(is_positive, probability))
 
 
-def read_table(classes: Array, table: Array) -> tuple[Array, Array, float]:
-    """Each row's probability of its true class and its Brier loss, and how far a row's sum gets from 1."""
-    of_truth, brier = np.empty((2, len(table)))
-    return of_truth, brier, read_probabilities(classes, table, of_truth, brier)
+def table_of_truth(classes: Array, table: Array) -> Array:
+    """The probability that each row gives its true class."""
+    return table.take(cells_at(classes, table.shape[1])).astype(np.float64, copy=False)
+
+
+def table_brier(classes: Array, table: Array) -> Array:
+    misses = table.astype(np.float64, order="C")
+    np.subtract.at(misses.ravel(), cells_at(classes, table.shape[1]), 1.0)
+    return np.einsum("ij,ij->i", misses, misses)
+
+
+def sum_gap(table: Array) -> float:
+    """How far a row's sum gets from 1."""
+    sums = np.einsum("ij->i", table, dtype=np.float64)
+    return float(max(sums.max() - 1, 1 - sums.min()))
 
 
 def trivial_log_loss(shares: Array, clip: float = EPSILON) -> float:
@@ -82,8 +93,21 @@ def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
 
 
 def _bin_span(inner_edges: Array, offset: float, span: Span) -> Array:
-    table = np.zeros((len(Bins._fields), len(inner_edges) + 1))
-    for is_positive, side in ((True, span.positives), (False, span.negatives)):
-        measures = side.measure("rows"), side.measure("weight"), side.measure("squares")
-        add_to_bins(side.values, *measures, offset, inner_edges, is_positive, table)
-    return table
+    positives, negatives = (_bin_side(inner_edges, offset, side) for side in (span.positives, span.negatives))
+    rows, weight, predicted, variance = positives + negatives
+    return np.array(Bins(rows, weight, positives[1], predicted, variance))
+
+
+def _bin_side(inner_edges: Array, offset: float, side: Sorted) -> Array:
+    """The sums of `Bins` for one class, without `observed`."""
+    probability = np.add(side.values, offset, dtype=np.float64)
+    bounds = np.concatenate(([0], probability.searchsorted(inner_edges, "right"), [side.size]))
+    sizes = bounds[1:] - bounds[:-1]
+    filled, sums = sizes.nonzero()[0], np.zeros((4, len(sizes)))
+    spread = probability * (1.0 - probability)
+    for row, (name, values) in enumerate(
+        (("rows", None), ("weight", None), ("weight", probability), ("squares", spread))
+    ):
+        terms = side.times(name, values)
+        sums[row, filled] = sizes[filled] if terms is None else np.add.reduceat(terms, bounds[filled])
+    return sums

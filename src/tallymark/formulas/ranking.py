@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.ranking import largest_gap, precision_sum, twice_area
+from tallymark.kernels.ranking import precision_sum, twice_area
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import SPAN, Scannable, Span
 from tallymark.tallies.sorted_values import MEASURES
@@ -108,8 +108,11 @@ def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     if not (positives and negatives):
         return Gap(math.nan, math.inf, 0.0, 0.0, 0)
     thresholds, tp, fp = span.steps()
-    gap, step = largest_gap(tp, fp, positives, negatives)
-    return Gap(float(gap) / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
+    gaps = tp[1:] * negatives
+    gaps -= fp[1:] * positives
+    gap = np.abs(gaps, out=gaps).item(gaps.argmax())
+    step = 1 + int((gaps >= gap - 1e-13 * abs(positives * negatives)).argmax())  # The first, to within rounding.
+    return Gap(gap / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
 def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -> Scan:

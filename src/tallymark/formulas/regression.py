@@ -62,19 +62,8 @@ def explained(loss: Any, trivial_loss: Any) -> Ratio:
     return trivial_loss - loss, trivial_loss
 
 
-def squared_log_error(truth: Array, pred: Array) -> Array:
-    """One logarithm of the ratio: half the work of two, and it keeps the digits of a small error."""
-    ratio = np.subtract(pred, truth, dtype=np.float64)
-    np.abs(ratio, out=ratio)
-    smaller = np.minimum(truth, pred, dtype=np.float64)
-    smaller += 1
-    ratio /= smaller
-    np.log1p(ratio, out=ratio)
-    return np.multiply(ratio, ratio, out=ratio)
-
-
 def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:
-    """For a power other than 0. `pred` may be one number."""
+    """For a power that `kernels.sums` has no closed form of. `pred` may be one number."""
     truth, pred = truth.astype(np.float64, copy=False), np.asarray(pred, np.float64)
     deviance, size = _by_definition(power, truth, pred)
     if deviance.sum() < CANCELLED * size:
@@ -91,16 +80,6 @@ def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:
 def _by_definition(power: float, truth: Array, pred: Array) -> tuple[Array, float]:
     """The half deviances, and the total size of the terms that they are differences of."""
     ratio = truth / pred
-    if power == 2:
-        logarithm = np.log(ratio)
-        ratio -= 1
-        return np.subtract(ratio, logarithm, out=ratio), len(truth)
-    if power == 1:
-        logarithm = np.maximum(ratio, np.finfo(np.float64).tiny)  # Where truth is 0, so is truth · log(ratio).
-        np.log(logarithm, out=logarithm)
-        logarithm *= truth
-        logarithm -= np.subtract(truth, pred, out=ratio)
-        return logarithm, truth.sum()
     ratio *= -1 / (1 - power)
     ratio += 1 / (2 - power)
     ratio *= pred ** (2 - power)

@@ -7,48 +7,73 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.formulas.labels import divide
-from tallymark.kernels import rows
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.tables import cells_at, count_along, long_way
 
 
 class Ranked(NamedTuple):
-    """See `kernels.rows.rank_within_rows`."""
+    """Each row's gains from its highest score down, and the ranks, from 0, at which each one's tie starts and stops."""
 
-    gain: Array
-    discounted_gain: Array
-    precisions: Array
-    ordered_pairs: Array
-    tied_pairs: Array
+    gains: Array
+    starts: Array
+    stops: Array
+
+    def found(self) -> Array:
+        """The gain down to the end of each one's tie."""
+        running = self.gains.cumsum(axis=1, dtype=np.int64)
+        return running if self.stops.ndim == 1 else running.take(cells_at(self.stops - 1, running.shape[1]))
+
+    def total(self, factors: Array) -> Array:
+        """Each row's gains times a factor for each rank or each cell, summed."""
+        return np.einsum("ij,ij->i" if factors.ndim == 2 else "ij,j->i", self.gains, factors, dtype=np.float64)
 
 
-def _ranked(gains: Array, scores: Array, discounts: Array | None = None, share_ties: bool = True) -> Ranked:
-    out = np.empty((len(Ranked._fields), len(scores)))
-    discounts = np.zeros(scores.shape[1]) if discounts is None else discounts
-    rows.rank_within_rows(gains, scores, scores.argsort(axis=1), discounts, share_ties, out)
-    return Ranked(*out)
+def _ranked(gains: Array, scores: Array, share_ties: bool = True) -> Ranked:
+    width = scores.shape[1]
+    cells, ranks = cells_at(scores.argsort(axis=1)[:, ::-1], width), np.arange(width)
+    if share_ties:
+        ordered = scores.take(cells).ravel()
+        starts_tie = np.append(True, ordered[1:] != ordered[:-1])
+        starts_tie[::width] = True
+        if not starts_tie.all():
+            bounds = np.append(starts_tie, True).nonzero()[0]
+            sizes = np.diff(bounds)
+            starts = bounds[:-1] % width
+            return Ranked(
+                gains.take(cells), *(end.repeat(sizes).reshape(-1, width) for end in (starts, starts + sizes))
+            )
+    return Ranked(gains.take(cells), ranks, ranks + 1)
+
+
+def _sizes(relevant: Array) -> tuple[Array, Array]:
+    """Each row's relevant labels, and its pairs of a relevant and an irrelevant one."""
+    count = count_along(long_way(relevant), 1)
+    return count, count * (relevant.shape[1] - count)
 
 
 def average_precision(relevant: Array, scores: Array, undefined: float) -> Array:
     ranked = _ranked(relevant, scores)
-    return divide((ranked.precisions, ranked.gain), undefined)
+    return divide((ranked.total(ranked.found() / ranked.stops), _sizes(relevant)[0]), undefined)
 
 
 def roc_auc(relevant: Array, scores: Array) -> Array:
-    ranked = _ranked(relevant, scores)
-    return divide((ranked.ordered_pairs + ranked.tied_pairs / 2, ranked.gain * (scores.shape[1] - ranked.gain)))
+    """From the sum of the relevant labels' mid-ranks."""
+    ranked, (count, pairs) = _ranked(relevant, scores), _sizes(relevant)
+    return divide((pairs - (ranked.total(ranked.starts + ranked.stops) - count * count) / 2, pairs))
 
 
 def ranking_loss(relevant: Array, scores: Array) -> Array:
     """Ties count as wrongly ordered."""
     ranked = _ranked(relevant, scores)
-    pairs = ranked.gain * (scores.shape[1] - ranked.gain)
-    return divide((pairs - ranked.ordered_pairs, pairs), 0.0)
+    return divide((ranked.total(ranked.stops - ranked.found()), _sizes(relevant)[1]), 0.0)
 
 
 def coverage(relevant: Array, scores: Array) -> Array:
-    depths = np.empty(len(scores))
-    rows.depth_of_last_relevant(relevant, scores, depths)
-    return depths
+    """How many labels score at least as high as the lowest relevant one."""
+    scores = long_way(scores)
+    with np.errstate(invalid="ignore"):  # 0 / 0 hides the irrelevant labels, several times faster than np.where.
+        lowest = np.fmin.reduce(scores + np.divide(0, long_way(relevant), dtype=scores.dtype), axis=1)
+    return count_along(scores >= lowest[:, None], 1)
 
 
 def discounts_for(labels: int, k: int | None, log_base: float) -> Array:
@@ -57,7 +82,12 @@ def discounts_for(labels: int, k: int | None, log_base: float) -> Array:
 
 
 def dcg(discounts: Array, share_ties: bool, gains: Array, scores: Array) -> Array:
-    return _ranked(gains, scores, discounts, share_ties).discounted_gain
+    ranked = _ranked(gains, scores, share_ties)
+    if ranked.starts.ndim == 1:
+        return ranked.total(discounts)
+    from_here = np.append(discounts[::-1].cumsum()[::-1], 0.0)
+    shared = (from_here.take(ranked.starts) - from_here.take(ranked.stops)) / (ranked.stops - ranked.starts)
+    return ranked.total(shared)
 
 
 def ndcg(discounts: Array, share_ties: bool, gains: Array, scores: Array) -> Array:
@@ -67,8 +97,12 @@ def ndcg(discounts: Array, share_ties: bool, gains: Array, scores: Array) -> Arr
 
 
 def in_top(k: int, classes: Array, scores: Array) -> Array:
-    ahead = np.empty(len(scores), np.int64)
-    rows.rank_true_class(classes, scores, ahead)
+    """Among equal scores the later column leads."""
+    width = scores.shape[1]
+    own, table = scores.take(cells_at(classes, width))[:, None], long_way(scores)
+    ahead, is_level = count_along(table > own, 1), table == own
+    if np.count_nonzero(is_level) > len(table):
+        ahead += count_along(is_level & long_way(np.arange(width) > classes[:, None]), 1)
     return ahead < k
 
 
@@ -79,6 +113,8 @@ def hinge(classes: Array, scores: Array) -> Array:
         margins -= 1
         margins *= scores
     else:
-        margins = np.empty(len(scores))
-        rows.class_margins(classes, scores, margins)
+        cells, rivals = cells_at(classes, scores.shape[1]), scores.astype(np.float64)
+        margins = rivals.take(cells)
+        rivals.put(cells, -np.inf)
+        margins -= long_way(rivals).max(axis=1)
     return np.maximum(np.subtract(1, margins, out=margins), 0, out=margins)

@@ -6,21 +6,19 @@ of its total, and makes the draws the same for any scaling of the weights.
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from tallymark.formulas.labels import divide, or_zero
 from tallymark.formulas.ranking import all_steps
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.resampling import resample_steps
-from tallymark.kernels.threads import map_threads
+from tallymark.kernels.ranking import precision_sum, twice_area
+from tallymark.kernels.threads import chunks, in_blocks
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.scores import Scannable
 
 MOST_DRAWS = 50_000_000
-RESAMPLES_TOGETHER = 256
+RESAMPLES_TOGETHER, ROWS_TOGETHER = 256, 1 << 13
 
 
 def _as_equal_rows(weight: Array, squares: Array) -> tuple[Array, Array]:
@@ -46,13 +44,19 @@ def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, see
     """Each resample's AUC, or its average precision. The scores are sorted once."""
     weight, squares = (np.diff(np.stack(all_steps(tally, name)[1:], axis=1), axis=0) for name in ("weight", "squares"))
     rows, each = _as_equal_rows(weight, squares)
+    sides, row_weight = np.resize(np.uint8([0, 1]), rows.size).repeat(rows.ravel()), each.repeat(rows.ravel())
+    # Steps without positives add up as one, in both metrics.
+    has_positives = rows[:, 0] > 0
+    ends_step = np.zeros(len(sides), bool)
+    ends_step[rows.sum(1).cumsum()[has_positives | np.append(has_positives[1:], True)] - 1] = True
     streams = np.random.default_rng(seed).integers(0, 2**32, resamples, np.uint32)
-    batches = [streams[start : start + RESAMPLES_TOGETHER] for start in range(0, resamples, RESAMPLES_TOGETHER)]
-    tp, fp, area, precisions = np.hstack(map_threads(partial(_resample, rows, each, with_precision), batches))
-    return divide((precisions, tp) if with_precision else (area, 2 * tp * fp))
+    resample = (precision_sum if with_precision else twice_area).resampled
 
+    def walk(batch: slice) -> Array:
+        state = np.zeros((5, len(streams[batch])))
+        for block in chunks(len(sides), ROWS_TOGETHER):
+            resample(sides[block], row_weight[block], ends_step[block], block.start, streams[batch], state)
+        return state
 
-def _resample(rows: Array, each: Array, with_precision: bool, streams: Array) -> Array:
-    out = np.zeros((4, len(streams)))
-    resample_steps(rows, each, with_precision, out, streams)
-    return out
+    tp, fp, _, _, total = np.hstack(in_blocks(walk, resamples, RESAMPLES_TOGETHER))
+    return divide((total, tp if with_precision else 2 * tp * fp))

@@ -18,7 +18,6 @@ from tallymark.inference.intervals import clopper_pearson
 from tallymark.inputs.labels import positions
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.influence import weigh_cells
 from tallymark.tallies.cells import Mass
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.indicators import IndicatorTally
@@ -130,11 +129,17 @@ class LabelGauge(CountsGauge):
         return np.stack([tp + elsewhere, np.zeros_like(tp), fn + elsewhere, fp - tn], axis=-1)
 
     def variance(self, metric: Metric) -> Array:
-        table = self._by_outcome(metric)
+        table = self._by_outcome(metric).reshape(-1, 4)
+        influence = table[:, 2].copy().take(self.truth)
+        influence += table[:, 3].copy().take(self.pred)
+        influence[self._hits] = table[self.truth[self._hits], 0]
         if len(self.tallies) == 1:
-            return np.array([weigh_cells(self.truth, self.pred, self._squares, table.ravel())])
-        influence = _of_cells(table.reshape(-1, 4), self.truth, self.pred)
-        return np.bincount(self.group_of, self.mass.squares * influence * influence, len(self.tallies))
+            return np.einsum("i,i,i->", self._squares, influence, influence)[None]
+        return np.bincount(self.group_of, self._squares * influence * influence, len(self.tallies))
+
+    @cached_property
+    def _hits(self) -> Array:
+        return np.flatnonzero(self.truth == self.pred)
 
     @cached_property
     def _squares(self) -> Array:

@@ -10,7 +10,6 @@ import numpy as np
 
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.influence import precision_influence, spread_to_rows, step_moments
 from tallymark.tallies.score_rows import rows_by_class
 from tallymark.tallies.scores import Scannable, Span
 
@@ -35,9 +34,15 @@ def of_auc(positives: float, negatives: float, span: Span) -> tuple[Local, Local
 def of_average_precision(positives: float, negatives: float, span: Span) -> tuple[Local, Local]:
     """A row brings its own precision if positive, and moves the precision of every positive at or below it."""
     _, tp, fp = span.steps()
-    steps = np.empty((2, len(tp) - 1))
-    raised, lowered = precision_influence(tp, fp, positives, steps)
-    return Local(steps[0], raised), Local(steps[1], lowered)
+    per_flagged = 1 / (tp[1:] + fp[1:])
+    precision = tp[1:] * per_flagged
+    moved = (tp[1:] - tp[:-1]) * per_flagged / positives
+    # As the two parts of complex numbers, both running sums take the time of one.
+    sums = np.empty(len(moved), complex)
+    np.multiply(moved * per_flagged, fp[1:], out=sums.real)
+    np.multiply(moved, -precision, out=sums.imag)
+    sums[::-1].cumsum(out=sums[::-1])
+    return Local(precision / positives + sums.real, sums[0].real), Local(sums.imag, sums[0].imag)
 
 
 def constants(rule: Rule, value: float, positives: float, negatives: float) -> Array:
@@ -54,7 +59,13 @@ def moments(rule: Rule, positives: float, negatives: float) -> Scan:
 
 def _span_moments(rule: Rule, positives: float, negatives: float, span: Span) -> list[Any]:
     sides = zip(rule(positives, negatives, span), span.steps("squares")[1:], strict=True)
-    return [(running[-1] - running[0], *step_moments(local.steps, running), local.carry) for local, running in sides]
+    return [(*_step_moments(local.steps, running), local.carry) for local, running in sides]
+
+
+def _step_moments(values: Array, running: Array) -> tuple[float, float, float]:
+    """Σ m, Σ m·x and Σ m·x², where m is what each step adds to `running`."""
+    terms = (running[1:] - running[:-1]) * values
+    return running[-1] - running[0], terms.sum(), np.einsum("i,i->", terms, values)
 
 
 def _with_carries(parts: list[Any]) -> Array:
@@ -76,13 +87,20 @@ def of_rows(tally: Scannable, shifts: dict[Rule, Array], is_positive: Array, sco
     """Every row's ψ, with a column for each rule. `shifts` has what completes the local ψ of each span and class."""
     totals, out = tally.totals()["weight"], np.empty((len(scores), len(shifts)))
     rows = rows_by_class(is_positive, scores)
+    whole_row = np.dtype((np.void, out[0].nbytes))  # One write per row, so one cache miss for all rules.
 
     def spread(span: Span) -> None:
         by_rule = [(rule(*totals, span), shift[span.number]) for rule, shift in shifts.items()]
         for side, running in enumerate(span.steps("rows")[1:]):
-            steps = np.array([local[side].steps + shift[side] for local, shift in by_rule])
+            sizes = running[1:] - running[:-1]
+            steps = (sizes != 0).nonzero()[0]
+            if len(steps) < running[-1] - running[0]:
+                steps = steps.repeat(sizes.take(steps).astype(np.intp))
+            values = np.empty((len(steps), len(shifts)))
+            for column, (local, shift) in enumerate(by_rule):
+                np.add(local[side].steps[steps], shift[side], out=values[:, column])
             own = rows[side][len(rows[side]) - round(running[-1]) : len(rows[side]) - round(running[0])]
-            spread_to_rows(steps, running, own, out)
+            out.view(whole_row).put(own[::-1], values.view(whole_row))
 
     tally.scan(spread)
     return out

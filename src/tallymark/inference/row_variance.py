@@ -14,7 +14,7 @@ from tallymark.inference.score_gauge import unbiasing
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.rows import CLUSTER, Rows
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.influence import weigh_differences
+from tallymark.kernels.influence import ROW_LANES, sum_squared_differences
 from tallymark.kernels.threads import map_threads
 
 ROWS_TOGETHER = 1 << 15
@@ -85,9 +85,10 @@ def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
 
 def _label_differences(block: Rows, reads: Any, tables: list[Array]) -> Array:
     own, base = ([np.ascontiguousarray(codes) for codes in block.derived(read, partial(read, block))] for read in reads)
-    weight, sums = None if block.weight is None else np.ascontiguousarray(block.weight), np.zeros(tables[0].shape[1])
-    weigh_differences(own[0], own[1], tables[0], base[0], base[1], tables[1], weight, sums)
-    return sums
+    weight = None if block.weight is None else np.ascontiguousarray(block.weight)
+    lanes = np.zeros((ROW_LANES, tables[0].shape[1]))
+    sum_squared_differences(own[0], own[1], tables[0], base[0], base[1], tables[1], weight, lanes)
+    return lanes.sum(0)
 
 
 def _squared(values: Array) -> float:

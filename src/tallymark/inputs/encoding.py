@@ -20,10 +20,9 @@ def number_by_appearance(values: Array, most: int) -> tuple[Array, Array] | None
         else values.view(f"u{values.itemsize}")
     )
     slots = most * (SLOTS_PER_VALUE if most <= SPARSE_UP_TO else 2)
-    table = np.full(1 << slots.bit_length(), -1, np.int32)
     seen = np.empty((most, *words.shape[1:]), words.dtype)
     codes = np.empty(len(values), np.int32)
-    found = number_values(words, table, seen, codes)
+    found = number_values(words, slots.bit_length(), seen, codes)
     return None if found < 0 else (codes, seen[:found].view(values.dtype).ravel())
 
 

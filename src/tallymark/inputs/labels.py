@@ -61,11 +61,11 @@ def not_indicators(name: str) -> ValueError:
 
 
 def as_indicators(table: Any, name: str) -> Array:
-    """A dense boolean table. As in the counting kernel, both 0 and -1 mean absent."""
+    """A dense boolean table. Both 0 and -1 mean absent."""
     if is_sparse(table):
         return table.astype(bool).toarray()
-    present = table == 1
-    if np.count_nonzero(table) != np.count_nonzero(present) and not (present | (table == 0) | (table == -1)).all():
+    present, absent = np.equal(table, True), np.equal(table, False)
+    if not (present | absent).all() and not (present | absent | (table == -1)).all():
         require_finite(table, name)
         raise not_indicators(name)
     return present

@@ -11,11 +11,10 @@ from tallymark.inputs.column import EXACT_IN_FLOAT, Column
 from tallymark.inputs.complaints import listed, warn
 from tallymark.inputs.containers import library_of, read_column
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.sorting import ends_of
-from tallymark.kernels.threads import map_blocks
+from tallymark.kernels.threads import BLOCK, map_blocks
 
 FLOATS = frozenset((np.dtype(np.float64), np.dtype(np.float32)))
-FEW = 1024
+FEW = 1 << 15
 SAFE_SCALE = 2.0**100  # Sums of weights within this factor of 1 can be raised to the fourth power.
 
 
@@ -37,15 +36,20 @@ def require_finite(values: Array, name: str) -> None:
 
 def extent(values: Array, name: str) -> tuple[Any, Any]:
     """The lowest and highest value as Python numbers, which must be finite."""
-    if values.size <= FEW and values.ndim == 1 and values.dtype.kind == "f":  # NumPy's reductions are slow to start.
-        low, high = ends_of(np.ascontiguousarray(values))
-        if low == low:
-            return float(low), float(high)
+    if values.size <= FEW and values.flags.c_contiguous:  # Unlike reductions, these are quick to start.
+        low, high = values.item(values.argmin()), values.item(values.argmax())
+        if math.isfinite(low) and math.isfinite(high):
+            return low, high
     ends = map_blocks(lambda block: (block.min(), block.max()), values)
     low, high = ends[0] if len(ends) == 1 else (np.min(ends), np.max(ends))
     if not (math.isfinite(low) and math.isfinite(high)):
         require_finite(values, name)
     return low.item(), high.item()
+
+
+def lowest(values: Array) -> float:
+    """The lowest value, for a check of the domain. NaN and infinities are left for the sums to show."""
+    return float(min(map_blocks(lambda block: block.item(block.argmin()), values, block=2 * BLOCK)))
 
 
 def numbers_of(column: Column, name: str) -> Array:

@@ -1,5 +1,5 @@
-"""Compiled loops, and the policies that decide when they compile and on how many threads they run.
+"""The primitives, and the policies that decide when they compile and on how many threads they run.
 
-Every kernel gives the same bits interpreted and compiled. To keep it so, widen each load with `np.int64` or
-`np.float64`, multiply instead of using `**`, and leave logarithms to NumPy.
+A primitive is defined in NumPy, and its loop gives the same bits. To keep it so, a loop widens each load with
+`np.int64` or `np.float64` and adds in the order that `lanes` describes.
 """

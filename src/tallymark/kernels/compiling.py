@@ -1,4 +1,4 @@
-"""The compile policy: a kernel is a plain function, interpreted until loading Numba pays."""
+"""The compile policy: a primitive runs on NumPy until the time that its loop would have saved covers the cost."""
 
 from __future__ import annotations
 
@@ -10,94 +10,125 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]  # contiguous, and only read
-Out = NDArray[Any]  # contiguous, and written to
+Array = np.ndarray  # given to a primitive: contiguous, and only read
+Out = np.ndarray  # contiguous, and written to
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-LOAD_SECONDS = 0.5
-# One kernel takes about a microsecond per element interpreted, and a call usually runs a few of them.
-SECONDS_PER_ELEMENT = 4e-6
+# Seconds to load Numba, to compile one loop, and to fetch one from the cache.
+LOAD_COST, COMPILE_COST, FETCH_COST = 0.35, 0.35, 0.02
+SHARE_SAVED = 0.7  # of NumPy's time, by a typical loop
 MODES = ("auto", "interpret", "compile")
 
+primitives: list[Primitive] = []
+helpers: list[Callable[..., Any]] = []
+numba_failure: Exception | None = None
+"""Why Numba cannot be used, once that has come to light. Everything then stays on NumPy."""
+
 _mode = os.environ.get("TALLYMARK_KERNELS", "auto")
-_seconds_interpreted = 0.0
-_kernels: list[_Kernel] = []
-_unregistered_helpers: list[Callable[..., Any]] = []
+_numba_is_loaded = False
 _lock = threading.Lock()
 if hasattr(os, "register_at_fork"):  # A child must not inherit a compilation that is half done.
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-class _Kernel:
-    __slots__ = ("dispatcher", "run", "source")
+class Primitive:
+    """A definition, its loop, and the account of what the loop would have saved so far."""
 
-    def __init__(self, source: Callable[..., Any]) -> None:
-        self.source = source
-        self.dispatcher: Any = None
-        self.run: Callable[..., Any] = self.interpret_or_compile
+    __slots__ = ("compiled", "counted_until", "definition", "is_uncached", "loop", "run", "saving")
 
-    def interpret_or_compile(self, *args: Any) -> Any:
-        global _seconds_interpreted
-        sizes = [arg.size for arg in args if isinstance(arg, np.ndarray)]
-        elements = sizes[0] * sizes[-1] if hasattr(self.source, "crosses_arguments") else max(sizes)
-        pays = _seconds_interpreted + elements * SECONDS_PER_ELEMENT >= LOAD_SECONDS
-        if _mode == "compile" or (pays and _mode != "interpret"):
-            _seconds_interpreted = LOAD_SECONDS
-            return self.compile_and_run(args)
+    def __init__(self, definition: Callable[..., Any]) -> None:
+        self.definition = definition
+        self.loop: Any = None
+        self.compiled: Any = None
+        self.run: Callable[..., Any] = self.run_definition
+        self.saving = self.counted_until = 0.0
+        self.is_uncached = False
+
+    def run_definition(self, *args: Any) -> Any:
+        if self.is_due() and self.take_up_loop(args):
+            return self.compiled(*args)
         started = time.perf_counter()
         with np.errstate(all="ignore"):
-            result = self.source(*args)
-        _seconds_interpreted += time.perf_counter() - started
+            result = self.definition(*args)
+        ended = time.perf_counter()
+        # Time in which several threads ran the definition counts once.
+        self.saving += SHARE_SAVED * (ended - max(started, self.counted_until))
+        self.counted_until = ended
         return result
 
-    def compile_and_run(self, args: tuple[Any, ...]) -> Any:
+    def is_due(self) -> bool:
+        if _mode == "interpret" or numba_failure is not None:
+            return False
+        if _mode == "compile":
+            return True
+        if _numba_is_loaded:
+            return self.saving >= (COMPILE_COST if self.is_uncached else FETCH_COST)
+        # Only Numba knows what its cache holds, so loading it has to pay even if that is nothing.
+        return self.saving >= COMPILE_COST and sum(max(p.saving - COMPILE_COST, 0) for p in primitives) >= LOAD_COST
+
+    def take_up_loop(self, args: tuple[Any, ...]) -> bool:
+        """Fetch or compile the loop for the types of `args`. False if it is not to be had at the price."""
+        global _numba_is_loaded, numba_failure
         with _lock:
-            from tallymark.kernels import numba_backend
+            try:
+                from tallymark.kernels import numba_backend
 
-            while _unregistered_helpers:
-                numba_backend.register_helper(_unregistered_helpers.pop())
-            self.run = self.dispatcher = numba_backend.add_signature(self.dispatcher, self.source, args)
-        return self.dispatcher(*args)
+                _numba_is_loaded = True
+                numba_backend.register_helpers(helpers)
+                may_compile = _mode == "compile" or self.saving >= COMPILE_COST
+                compiled = numba_backend.add_signature(self.compiled, self.loop, args, may_compile)
+            except Exception as failure:  # Numba is absent, disabled, or not what `numba_backend` expects.
+                numba_failure = failure
+                return False
+            self.is_uncached = compiled is None
+            if compiled is not None:
+                self.run = self.compiled = compiled
+                self.saving = 0.0  # Other dtypes have to earn their own loop.
+        return compiled is not None
 
 
-def kernel(source: Function) -> Function:
-    """Run `source` under the compile policy. Arguments are positional, and their annotations set the signature."""
-    state = _Kernel(source)
-    _kernels.append(state)
+def primitive(definition: Function) -> Function:
+    """Run `definition` under the compile policy. Arguments are positional, and annotations set the signature."""
+    state = Primitive(definition)
+    primitives.append(state)
 
-    @functools.wraps(source)
+    @functools.wraps(definition)
     def call(*args: Any) -> Any:
         run = state.run
         try:
             return run(*args)
         except TypeError:
-            if run is not state.dispatcher:
+            if run is not state.compiled:
                 raise
-        return state.compile_and_run(args)  # The dispatcher has not met these dtypes yet.
+        return state.run_definition(*args)  # The loop has not met these dtypes yet.
 
+    call.primitive = state  # type: ignore[attr-defined]
     return cast(Function, call)
 
 
-def first_by_last(source: Function) -> Function:
-    """Mark a kernel whose work is the product of the sizes of its first and last arrays."""
-    source.crosses_arguments = True  # type: ignore[attr-defined]
-    return source
+def loop_of(defined: Any) -> Callable[[Function], Function]:
+    """Declare the tuned form of a primitive. It runs compiled or not at all."""
+
+    def declare(loop: Function) -> Function:
+        defined.primitive.loop = loop
+        return loop
+
+    return declare
 
 
 def helper(source: Function) -> Function:
-    """Let kernels call `source`."""
-    _unregistered_helpers.append(source)
+    """Let loops call `source`. One that is written with operators alone also serves a definition, on whole arrays."""
+    helpers.append(source)
     return source
 
 
 def set_mode(mode: str) -> str:
-    """Always interpret, always compile, or choose by cost. Returns the mode that was in force."""
+    """Stay on NumPy ("interpret"), always compile, or choose by cost. Returns the mode that was in force."""
     global _mode
     if mode not in MODES:
         raise ValueError(f"The kernel mode must be one of {', '.join(MODES)}, but is {mode!r}.")
     previous, _mode = _mode, mode
-    for state in _kernels:
-        state.run = state.interpret_or_compile
+    for state in primitives:
+        state.run = state.run_definition if mode == "interpret" or state.compiled is None else state.compiled
     return previous

@@ -1,4 +1,4 @@
-"""Count labels. Each loop checks the values as it counts them, and gives up on one that does not fit."""
+"""Count labels. Each primitive checks the values as it counts them, and gives up on one that does not fit."""
 
 from __future__ import annotations
 
@@ -6,9 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, kernel
+from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.threads import chunks
 
-CHUNK = 4096  # rows between checks, so that the loop inside has no exit and is vectorised
+BETWEEN_CHECKS = 4096  # rows, so that the loop over them has no exit and is vectorised
+
+
+def _slots(values: Array, low: int, high: int) -> Array | None:
+    """The places of whole numbers within [low, high], or None."""
+    slots = values.astype(np.int64)
+    if values.dtype.kind == "f" and np.count_nonzero(slots != values):
+        return None
+    if low:
+        slots -= low
+    unsigned = slots.view(np.uint64)
+    return slots if unsigned.item(unsigned.argmax()) <= high - low else None
 
 
 @helper
@@ -20,9 +32,17 @@ def _slot(value: Any, low: int, high: int) -> Any:
     return whole - low if whole == value else np.int64(-1)
 
 
-@helper
-def _add(table: Out, cell: int, weight: Array | None, row: int) -> None:
+def _add_rows(table: Out, cells: Array, weight: Array | None, rows: slice) -> None:
     """A cell holds its rows, and with weights also their sum and their sum of squares."""
+    if weight is None:
+        np.add.at(table, cells, 1)
+    else:
+        for place, terms in enumerate((1.0, weight[rows], weight[rows] * weight[rows])):
+            np.add.at(table[place::3], cells, terms)
+
+
+@helper
+def _add_row(table: Out, cell: int, weight: Array | None, row: int) -> None:
     if weight is None:
         table[cell] += 1
     else:
@@ -31,12 +51,22 @@ def _add(table: Out, cell: int, weight: Array | None, row: int) -> None:
         table[3 * cell + 2] += weight[row] * weight[row]
 
 
-@kernel
+@primitive
 def count_zero_one(truth: Array, pred: Array) -> tuple[bool, int, int, int]:
     """Whether all values are 0 or 1, then the ones in truth, in the predictions and in both."""
+    actual, predicted = np.equal(truth, True), np.equal(pred, True)  # Unlike 1, True makes no dtype convert.
+    in_truth, in_pred = np.count_nonzero(actual), np.count_nonzero(predicted)
+    zeros = np.count_nonzero(np.equal(truth, False)) + np.count_nonzero(np.equal(pred, False))
+    if in_truth + in_pred + zeros != 2 * len(truth):
+        return False, 0, 0, 0
+    return True, int(in_truth), int(in_pred), int(np.count_nonzero(actual & predicted))
+
+
+@loop_of(count_zero_one)
+def _count_zero_one(truth: Array, pred: Array) -> tuple[bool, int, int, int]:
     in_truth = in_pred = in_both = 0
-    for start in range(0, len(truth), CHUNK):
-        truths, preds = truth[start : start + CHUNK], pred[start : start + CHUNK]
+    for start in range(0, len(truth), BETWEEN_CHECKS):
+        truths, preds = truth[start : start + BETWEEN_CHECKS], pred[start : start + BETWEEN_CHECKS]
         actual = predicted = both = zeros = np.int32(0)
         for row in range(len(truths)):
             is_actual, is_predicted = np.int32(truths[row] == 1), np.int32(preds[row] == 1)
@@ -52,79 +82,54 @@ def count_zero_one(truth: Array, pred: Array) -> tuple[bool, int, int, int]:
     return True, in_truth, in_pred, in_both
 
 
-@kernel
+@primitive
 def count_pairs(
-    first: Array,
-    low: int,
-    high: int,
-    second: Array,
-    second_low: int,
-    second_high: int,
-    weight: Array | None,
-    table: Out,
+    down: Array, low: int, high: int, across: Array, left: int, right: int, weight: Array | None, table: Out
 ) -> bool:
-    """Add each row to the cell of its pair of values."""
-    width = second_high - second_low + 1
-    for row in range(len(first)):
-        across, down = _slot(second[row], second_low, second_high), _slot(first[row], low, high)
-        if across < 0 or down < 0:
+    """Add each row to the cell of its pair of values, which lie within [low, high] and [left, right]."""
+    for rows in chunks(len(down)):
+        cells, columns = _slots(down[rows], low, high), _slots(across[rows], left, right)
+        if cells is None or columns is None:
             return False
-        _add(table, down * width + across, weight, row)
+        cells *= right - left + 1
+        cells += columns
+        _add_rows(table, cells, weight, rows)
     return True
 
 
-@kernel
+@loop_of(count_pairs)
+def _count_pairs(
+    down: Array, low: int, high: int, across: Array, left: int, right: int, weight: Array | None, table: Out
+) -> bool:
+    width = right - left + 1
+    for row in range(len(down)):
+        column, line = _slot(across[row], left, right), _slot(down[row], low, high)
+        if column < 0 or line < 0:
+            return False
+        _add_row(table, line * width + column, weight, row)
+    return True
+
+
+@primitive
 def count_margins(truth: Array, pred: Array, low: int, high: int, weight: Array | None, table: Out) -> bool:
     """Four cells per class: missed and hit as the truth, then missed and hit as the prediction."""
+    for rows in chunks(len(truth)):
+        actual, predicted = _slots(truth[rows], low, high), _slots(pred[rows], low, high)
+        if actual is None or predicted is None:
+            return False
+        hit = actual == predicted
+        _add_rows(table, 4 * actual + hit, weight, rows)
+        _add_rows(table, 4 * predicted + 2 + hit, weight, rows)
+    return True
+
+
+@loop_of(count_margins)
+def _count_margins(truth: Array, pred: Array, low: int, high: int, weight: Array | None, table: Out) -> bool:
     for row in range(len(truth)):
         actual, predicted = _slot(truth[row], low, high), _slot(pred[row], low, high)
         if actual < 0 or predicted < 0:
             return False
         hit = np.int64(actual == predicted)
-        _add(table, 4 * actual + hit, weight, row)
-        _add(table, 4 * predicted + 2 + hit, weight, row)
+        _add_row(table, 4 * actual + hit, weight, row)
+        _add_row(table, 4 * predicted + 2 + hit, weight, row)
     return True
-
-
-@kernel
-def count_indicators(truth: Array, pred: Array, weight: Array | None, by_label: Out, by_row: Out) -> bool:
-    """The outcomes of dense indicators: tp, fp, fn and tn weighted per label, and the first three counted per row."""
-    valid = True
-    for row in range(truth.shape[0]):
-        mass = 1.0 if weight is None else weight[row]
-        hits = alarms = misses = np.int64(0)
-        for label in range(truth.shape[1]):
-            actual, predicted = truth[row, label], pred[row, label]
-            valid &= (actual == 1) | (actual == 0) | (actual == -1)
-            valid &= (predicted == 1) | (predicted == 0) | (predicted == -1)
-            hit = np.int64((actual == 1) & (predicted == 1))
-            alarm, miss = np.int64(predicted == 1) - hit, np.int64(actual == 1) - hit
-            by_label[0, label] += mass * hit
-            by_label[1, label] += mass * alarm
-            by_label[2, label] += mass * miss
-            by_label[3, label] += mass * (1 - hit - alarm - miss)
-            hits, alarms, misses = hits + hit, alarms + alarm, misses + miss
-        by_row[0, row], by_row[1, row], by_row[2, row] = hits, alarms, misses
-    return valid
-
-
-@kernel
-def count_sparse_indicators(
-    truth_starts: Array, truth: Array, pred_starts: Array, pred: Array, weight: Array | None, by_label: Out, by_row: Out
-) -> None:
-    """The same counts, but for tn, from each row's list of labels."""
-    true_in_row = np.full(by_label.shape[1], -1)
-    predicted_in_row = np.full(by_label.shape[1], -1)
-    for row in range(len(truth_starts) - 1):
-        mass = 1.0 if weight is None else weight[row]
-        for at in range(truth_starts[row], truth_starts[row + 1]):
-            true_in_row[truth[at]] = row
-        for at in range(pred_starts[row], pred_starts[row + 1]):
-            predicted_in_row[pred[at]] = row
-            outcome = np.int64(true_in_row[pred[at]] != row)
-            by_label[outcome, pred[at]] += mass
-            by_row[outcome, row] += 1
-        for at in range(truth_starts[row], truth_starts[row + 1]):
-            miss = np.int64(predicted_in_row[truth[at]] != row)
-            by_label[2, truth[at]] += mass * miss
-            by_row[2, row] += miss

@@ -1,10 +1,11 @@
-"""Everything that touches Numba. Importing this module is what costs half a second."""
+"""Everything that touches Numba. Whatever goes wrong here, from the import on, leaves the primitives on NumPy."""
 
 from __future__ import annotations
 
 import functools
 import hashlib
 import inspect
+import sys
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -19,18 +20,25 @@ OPTIONS = {"nogil": True, "error_model": "numpy"}
 SCALARS = {"int": numba.int64, "float": numba.float64, "bool": numba.boolean}
 
 
-def register_helper(source: Callable[..., Any]) -> None:
-    register_jitable(error_model="numpy", forceinline=True)(source)
+def register_helpers(helpers: list[Callable[..., Any]]) -> None:
+    """Takes them off the list, since each is registered once."""
+    while helpers:
+        register_jitable(error_model="numpy", forceinline=True)(helpers.pop())
 
 
-def add_signature(dispatcher: Any, source: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    """Teach a kernel's dispatcher (None at first) the types of `args`, and return it."""
-    parameters = inspect.signature(source).parameters.values()
+def add_signature(dispatcher: Any, loop: Callable[..., Any], args: tuple[Any, ...], may_compile: bool) -> Any:
+    """Teach a loop's dispatcher (None at first) the types of `args`. Returns it, or None if that takes compiling."""
+    if numba.config.DISABLE_JIT:
+        raise RuntimeError("NUMBA_DISABLE_JIT is set.")
+    parameters = inspect.signature(loop).parameters.values()
     signature = tuple(_type_of(arg, parameter.annotation) for arg, parameter in zip(args, parameters, strict=True))
     if dispatcher is None:
-        dispatcher = numba.njit(**OPTIONS)(source)
+        dispatcher = numba.njit(**OPTIONS)(loop)
     if signature not in dispatcher.overloads:
-        dispatcher.add_overload(_compile(source, signature))
+        twin = _named_for_cache(loop, signature)
+        if not (may_compile or _is_cached(twin)):
+            return None
+        dispatcher.add_overload(_compile(twin, signature))
         dispatcher.disable_compile()
     return dispatcher
 
@@ -44,12 +52,28 @@ def _type_of(arg: Any, annotation: str) -> Any:
     return numba.types.Array(numba.from_dtype(arg.dtype), arg.ndim, "C", readonly=not annotation.startswith("Out"))
 
 
-def _compile(source: Any, signature: tuple[Any, ...]) -> Any:
-    """Compile one signature under a cache name of its own: processes that share an index file can cross entries."""
-    twin = types.FunctionType(source.__code__, source.__globals__, source.__name__, None, source.__closure__)
-    closure = [cell.cell_contents.__name__ for cell in source.__closure__ or ()]
-    identity = repr((signature, closure, _environment()))
-    twin.__qualname__ = f"{source.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+def _named_for_cache(loop: Any, signature: tuple[Any, ...]) -> Any:
+    """A copy under a name of its own for each signature: processes that share an index file can cross entries."""
+    twin = types.FunctionType(loop.__code__, loop.__globals__, loop.__name__, None, loop.__closure__)
+    identity = repr((signature, _names_within(loop), _environment()))
+    twin.__qualname__ = f"{loop.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    return twin
+
+
+def _names_within(function: Any) -> list[Any]:
+    """Loops that one factory made differ only in the functions that they close over."""
+    return [function.__name__, *(_names_within(cell.cell_contents) for cell in function.__closure__ or ())]
+
+
+def _is_cached(twin: Any) -> bool:
+    try:
+        folder = numba.njit(cache=True, **OPTIONS)(twin).stats.cache_path
+    except RuntimeError:  # No folder is writable.
+        return False
+    return any(Path(folder).glob(f"*{twin.__qualname__}*"))
+
+
+def _compile(twin: Any, signature: tuple[Any, ...]) -> Any:
     try:
         compiled = numba.njit(signature, cache=True, **OPTIONS)(twin)
     except Exception:  # An unwritable or damaged cache raises almost anything; a real fault raises again below.
@@ -62,4 +86,5 @@ def _environment() -> tuple[str, ...]:
     """What else machine code depends on. Numba itself does not notice a change to a helper in another file."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     cpu = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    return hashlib.sha256(sources).hexdigest(), numba.__version__, str(numba.config.BOUNDSCHECK), *cpu
+    versions = numba.__version__, sys.version
+    return hashlib.sha256(sources).hexdigest(), *versions, str(numba.config.BOUNDSCHECK), *cpu

@@ -1,20 +1,53 @@
 """Walk sorted scores from the top.
 
 A walk gives steps: the weight of each class at or above every distinct score. Entry 0 is the weight above the
-range that was walked, so that the same loops serve one range or many.
+range that was walked, so that the same walk serves one range or many.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, kernel
+from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
+from tallymark.kernels.resampling import resampling
 from tallymark.kernels.sorting import rank_of, value_of
+from tallymark.kernels.threads import chunks
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
+
+
+@primitive
+def merge_steps(
+    positives: Array,
+    positive_weight: Array | None,
+    negatives: Array,
+    negative_weight: Array | None,
+    tp_above: float,
+    fp_above: float,
+    steps: Out,
+) -> int:
+    """Fill the rows of `steps` with threshold, tp and fp. Returns the number of entries."""
+    both = np.concatenate((positives[::-1], negatives[::-1]))
+    order = np.negative(both).argsort(kind="stable")  # A stable sort of two runs is a merge.
+    thresholds, taken = both.take(order), np.arange(1, len(both) + 1)
+    positives_taken = (order < len(positives)).astype(np.int64).cumsum()
+    if np.count_nonzero(is_tied := thresholds[1:] == thresholds[:-1]):
+        ends = np.concatenate((~is_tied, [True])).nonzero()[0]
+        thresholds, taken, positives_taken = thresholds.take(ends), ends + 1, positives_taken.take(ends)
+    size = len(taken) + 1
+    steps[:, 0] = np.inf, tp_above, fp_above
+    np.add(thresholds, 0.0, out=steps[0, 1:size])
+    np.add(_weight_of_highest(positives_taken, positive_weight), tp_above, out=steps[1, 1:size])
+    np.add(_weight_of_highest(taken - positives_taken, negative_weight), fp_above, out=steps[2, 1:size])
+    return size
+
+
+def _weight_of_highest(counts: Array, weight: Array | None) -> Array:
+    return counts if weight is None else np.concatenate(([0.0], weight[::-1])).cumsum().take(counts)
 
 
 @helper
@@ -26,6 +59,7 @@ def _fill_ranks(values: Array, ranks: Out) -> None:
 
 
 @helper
+@loop_of(merge_steps)
 def _merge_steps(
     positives: Array,
     positive_weight: Array | None,
@@ -35,11 +69,8 @@ def _merge_steps(
     fp_above: float,
     steps: Out,
 ) -> int:
-    """Fill the rows of `steps` with threshold, tp and fp. Returns the number of entries.
-
-    Each turn waits for the comparison before it, so it compares integers, which take half as long as floats, and
-    uses arithmetic instead of branches: which class comes next cannot be predicted.
-    """
+    # Each turn waits for the comparison before it, so it compares integers, which take half as long as floats, and
+    # uses arithmetic instead of branches: which class comes next cannot be predicted.
     ranks = np.empty(len(positives) + len(negatives) + 2, np.int64)
     of_positives, of_negatives = ranks[: len(positives) + 1], ranks[len(positives) + 1 :]
     _fill_ranks(positives, of_positives)
@@ -67,21 +98,54 @@ def _merge_steps(
     return int(step) + 1
 
 
-merge_steps = kernel(_merge_steps)
-
-
 class StepSum(NamedTuple):
-    """A sum over steps. `walking` makes the steps too, which halves the cost of calling on small inputs."""
+    """The primitives that sum one term over steps: given, made on the way, or resampled.
+
+    `walking` takes the arguments of `merge_steps` but for the last, and gives the sum and the final tp and fp. It
+    halves the cost of a call on small inputs.
+    """
 
     of_steps: Callable[[Array, Array], float]
     walking: Callable[..., tuple[float, float, float]]
+    resampled: Callable[..., None]
 
 
-def _step_sum(total: Callable[[Array, Array], float]) -> StepSum:
-    helper(total)
+def _summed_over_steps(term: Callable[[Any, Any, Any, Any], Any]) -> StepSum:
+    """`term` takes tp before and after a step, then fp before and after it."""
+    helper(term)
 
-    @kernel
-    def walking(
+    def sum_steps(tp: Array, fp: Array) -> float:
+        lanes = np.zeros(LANES)
+        for chunk in chunks(len(tp) - 1):
+            with_next = slice(chunk.start, chunk.stop + 1)
+            tps, fps = np.asarray(tp[with_next], np.float64), np.asarray(fp[with_next], np.float64)
+            add_to_lanes(term(tps[:-1], tps[1:], fps[:-1], fps[1:]), lanes)
+        return float(add_in_turn(lanes))
+
+    of_steps = primitive(sum_steps)
+
+    @helper
+    @loop_of(of_steps)
+    def _sum_steps(tp: Array, fp: Array) -> float:
+        lanes = np.zeros(LANES)
+        for start in range(0, len(tp) - 1, LANES):
+            for lane in range(min(LANES, len(tp) - 1 - start)):
+                at, after = np.uint64(start + lane), np.uint64(start + lane + 1)
+                lanes[lane] += term(
+                    np.float64(tp[at]), np.float64(tp[after]), np.float64(fp[at]), np.float64(fp[after])
+                )
+        total = 0.0
+        for lane in range(min(LANES, len(tp) - 1)):
+            total += lanes[lane]
+        return total
+
+    walking = primitive(_walk_and_sum(merge_steps.__wrapped__, sum_steps))  # type: ignore[attr-defined]
+    loop_of(walking)(_walk_and_sum(_merge_steps, _sum_steps))
+    return StepSum(of_steps, walking, resampling(term))
+
+
+def _walk_and_sum(merge: Callable[..., int], total: Callable[..., float]) -> Callable[..., tuple[float, float, float]]:
+    def walk_and_sum(
         positives: Array,
         positive_weight: Array | None,
         negatives: Array,
@@ -90,45 +154,20 @@ def _step_sum(total: Callable[[Array, Array], float]) -> StepSum:
         fp: float,
     ) -> tuple[float, float, float]:
         steps = np.empty((3, len(positives) + len(negatives) + 1))
-        size = _merge_steps(positives, positive_weight, negatives, negative_weight, tp, fp, steps)
-        return total(steps[1, :size], steps[2, :size]), steps[1, size - 1], steps[2, size - 1]
+        size = merge(positives, positive_weight, negatives, negative_weight, tp, fp, steps)
+        return total(steps[1, :size], steps[2, :size]), float(steps[1, size - 1]), float(steps[2, size - 1])
 
-    return StepSum(kernel(total), walking)
+    return walk_and_sum
 
 
-@_step_sum
-def twice_area(tp: Array, fp: Array) -> float:
+@_summed_over_steps
+def twice_area(tp_before: Any, tp: Any, fp_before: Any, fp: Any) -> Any:
     """Twice the area under tp against fp: exact for counts."""
-    total = 0.0
-    for step in range(len(tp) - 1):
-        total += (fp[step + 1] - fp[step]) * (tp[step + 1] + tp[step])
-    return total
+    return (fp - fp_before) * (tp + tp_before)
 
 
-@_step_sum
-def precision_sum(tp: Array, fp: Array) -> float:
+@_summed_over_steps
+def precision_sum(tp_before: Any, tp: Any, fp_before: Any, fp: Any) -> Any:
     """The precision at each positive, summed by weight."""
-    terms = np.empty(len(tp) - 1)  # Apart from the sum, the divisions are vectorised.
-    for step in range(len(terms)):
-        flagged = tp[step + 1] + fp[step + 1]
-        terms[step] = (tp[step + 1] - tp[step]) * (tp[step + 1] / (flagged + (flagged == 0)))
-    total = 0.0
-    for term in terms:
-        total += term
-    return total
-
-
-@kernel
-def largest_gap(tp: Array, fp: Array, positives: float, negatives: float) -> tuple[float, int]:
-    """The largest |tp·negatives - fp·positives| after entry 0, and the first step that has it to within rounding."""
-    gaps = np.empty(len(tp) - 1)
-    for step in range(len(gaps)):
-        gaps[step] = abs(tp[step + 1] * negatives - fp[step + 1] * positives)
-    bits, highest = gaps.view(np.int64), np.int64(0)  # As integers they sort alike, and their maximum is vectorised.
-    for step in range(len(bits)):
-        highest = max(highest, bits[step])
-    largest = value_of(highest)
-    enough, step = largest - 1e-13 * abs(positives * negatives), 0
-    while step < len(gaps) - 1 and gaps[np.uint64(step)] < enough:
-        step += 1
-    return largest, step + 1
+    flagged = tp + fp
+    return (tp - tp_before) * (tp / (flagged + (flagged == 0)))

@@ -1,17 +1,26 @@
-"""The Poisson bootstrap of a ranking, with the resamples side by side so that the loop over them is vectorised."""
+"""The Poisson bootstrap of a ranking, with the resamples side by side so that the work on them is vectorised."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, first_by_last, helper, kernel
+from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
 from tallymark.kernels.grouping import mix
+from tallymark.kernels.lanes import add_in_turn
+from tallymark.kernels.threads import CHUNK, chunks
 
 # P(Poisson(1) <= k), scaled to signed 32 bits. A count above 8 has a chance of one in a million.
 LIMITS = tuple(int(sum(1 / math.factorial(j) for j in range(k + 1)) / math.e * 2**32) - 2**31 for k in range(8))
+
+
+@helper
+def _keys(row: Any) -> tuple[Any, Any]:
+    key = mix(np.uint64(row + 1))
+    return np.uint32(key & np.uint64(0xFFFFFFFF)), np.uint32(key >> np.uint64(32))
 
 
 @helper
@@ -26,39 +35,38 @@ def _poisson(first_key: Any, second_key: Any, stream: Any) -> Any:
     return count
 
 
-@helper
-def _add_draws(total: Out, streams: Array, counter: int, rows: int, weight: float) -> None:
-    for row in range(rows):
-        key = mix(np.uint64(counter + row + 1))
-        first_key, second_key = np.uint32(key & np.uint64(0xFFFFFFFF)), np.uint32(key >> np.uint64(32))
-        for resample in range(len(streams)):
-            total[resample] += weight * _poisson(first_key, second_key, streams[resample])
+def resampling(term: Callable[[Any, Any, Any, Any], Any]) -> Callable[..., None]:
+    """The primitive that sums `term` over the steps of each resample."""
 
+    @primitive
+    def resample(sides: Array, weight: Array, ends_step: Array, first_row: int, streams: Array, state: Out) -> None:
+        """Walk on through rows in order of score. `sides` is 0 for a positive and 1 for a negative.
 
-@kernel
-@first_by_last
-def resample_steps(rows: Array, weights: Array, with_precision: bool, out: Out, streams: Array) -> None:
-    """Step s has `rows[s]` positives and negatives, each of `weights[s]`. `streams` has a random word per resample.
+        `streams` has a random word per resample. The rows of `state` are each resample's tp and fp, the same two at
+        the end of the last step, and its sum so far.
+        """
+        for chunk in chunks(len(sides), CHUNK // len(streams)):
+            ends, levels = ends_step[chunk].nonzero()[0], []
+            for side in (0, 1):
+                own = (sides[chunk] == side).nonzero()[0]
+                drawn = weight[chunk][own, None] * _poisson(*_keys(first_row + chunk.start + own[:, None]), streams)
+                running = np.vstack((state[side], drawn)).cumsum(axis=0)
+                levels.append(np.vstack((state[2 + side], running[own.searchsorted(ends, "right")])))
+                state[side], state[2 + side] = running[-1], levels[side][-1]
+            tp, fp = levels
+            state[4] = add_in_turn(np.vstack((state[4], term(tp[:-1], tp[1:], fp[:-1], fp[1:]))))
 
-    The rows of `out` become each resample's tp, fp, twice its area, and its summed precision.
-    """
-    tp, fp, area, precisions = out[0], out[1], out[2], out[3]
-    gained, lost = np.zeros(len(streams)), np.zeros(len(streams))
-    counter = 0
-    for step in range(len(rows)):
-        positives, negatives = int(rows[step, 0]), int(rows[step, 1])
-        _add_draws(gained, streams, counter, positives, weights[step, 0])
-        _add_draws(lost, streams, counter + positives, negatives, weights[step, 1])
-        counter += positives + negatives
-        if negatives:
-            for resample in range(len(streams)):
-                area[resample] += lost[resample] * (2 * tp[resample] + gained[resample])
-                fp[resample] += lost[resample]
-                lost[resample] = 0.0
-        if positives:
-            for resample in range(len(streams) if with_precision else 0):
-                found = tp[resample] + gained[resample]
-                precisions[resample] += gained[resample] * found / (found + fp[resample] + (found == 0))
-            for resample in range(len(streams)):
-                tp[resample] += gained[resample]
-                gained[resample] = 0.0
+    @loop_of(resample)
+    def _resample(sides: Array, weight: Array, ends_step: Array, first_row: int, streams: Array, state: Out) -> None:
+        tp, fp, tp_before, fp_before, total = state[0], state[1], state[2], state[3], state[4]
+        for row in range(len(sides)):
+            running, mass, (first_key, second_key) = state[sides[row]], weight[row], _keys(first_row + row)
+            for at in range(len(streams)):
+                running[at] += mass * _poisson(first_key, second_key, streams[at])
+            if ends_step[row]:
+                for at in range(len(streams)):
+                    total[at] += term(tp_before[at], tp[at], fp_before[at], fp[at])
+                for at in range(len(streams)):
+                    tp_before[at], fp_before[at] = tp[at], fp[at]
+
+    return resample

@@ -1,4 +1,4 @@
-"""Sums of errors. Rows are dealt to many float64 accumulators, which vectorises the loop and limits rounding."""
+"""Sum a loss over the rows. A loss is written once, with operators alone, for NumPy and for the loop."""
 
 from __future__ import annotations
 
@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, kernel
+from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
+from tallymark.kernels.logarithm import log_ratio, relative_gap
+from tallymark.kernels.threads import chunks
 
-LANES = 128
+LOSS_CHUNK = 1 << 13  # A deviance has a dozen temporaries alive at once.
 
 
-def _summing(loss: Callable[[Any, Any, float], Any]) -> Callable[..., None]:
+def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[..., None]:
+    """`loss` takes the error, the truth, the prediction and one parameter."""
     helper(loss)
 
-    @kernel
+    @primitive
     def sum_losses(
         truth: Array,
         pred: Array | None,
@@ -27,8 +31,36 @@ def _summing(loss: Callable[[Any, Any, float], Any]) -> Callable[..., None]:
     ) -> None:
         """Per output, Σ w·error and Σ w·loss, where error = pred - truth + rest + offset.
 
-        Arrays are flat, with the outputs of a row side by side; `offset` has one value per output.
+        Arrays are flat, with the outputs of a row side by side. `offset` has one value per output, and stands for
+        the prediction if there is none.
         """
+        outputs = sums.shape[1]
+        width = outputs * max(1, LANES // outputs)
+        lanes, step = np.zeros((2, width)), width * max(1, LOSS_CHUNK // width)
+        offsets: Any = 0.0 if offset is None else offset[0] if outputs == 1 else np.tile(offset, step // outputs)
+        for cells in chunks(len(truth), step):
+            actual = np.asarray(truth[cells], np.float64)
+            shift = offsets[: len(actual)] if np.ndim(offsets) else offsets
+            predicted = shift if pred is None else np.asarray(pred[cells], np.float64)
+            error = predicted - actual
+            if rest is not None:
+                error += rest[cells]
+            if offset is not None and pred is not None:
+                error += shift
+            for terms, own_lanes in zip((error, loss(error, actual, predicted, parameter)), lanes, strict=True):
+                add_to_lanes(terms if weight is None else terms * weight[cells], own_lanes)
+        sums[:] = add_in_turn(lanes.reshape(2, -1, outputs), axis=1)
+
+    @loop_of(sum_losses)
+    def _sum_losses(
+        truth: Array,
+        pred: Array | None,
+        rest: Array | None,
+        weight: Array | None,
+        offset: Array | None,
+        parameter: float,
+        sums: Out,
+    ) -> None:
         outputs = sums.shape[1]
         width = outputs * max(1, LANES // outputs)
         lanes = np.zeros((3, width))
@@ -40,15 +72,15 @@ def _summing(loss: Callable[[Any, Any, float], Any]) -> Callable[..., None]:
         for start in range(0, len(truth), width):
             for lane in range(min(width, len(truth) - start)):
                 at = np.uint64(start + lane)
-                actual = np.float64(truth[at])
-                error = -actual if pred is None else np.float64(pred[at]) - actual
+                actual, predicted = np.float64(truth[at]), offsets[lane] if pred is None else np.float64(pred[at])
+                error = predicted - actual
                 if rest is not None:
                     error += rest[at]
-                if offset is not None:
+                if offset is not None and pred is not None:
                     error += offsets[lane]
                 mass = 1.0 if weight is None else weight[at]
                 errors[lane] += mass * error
-                losses[lane] += mass * loss(error, actual, parameter)
+                losses[lane] += mass * loss(error, actual, predicted, parameter)
         for output in range(outputs):
             error_sum = loss_sum = 0.0
             for lane in range(output, width, outputs):
@@ -59,112 +91,67 @@ def _summing(loss: Callable[[Any, Any, float], Any]) -> Callable[..., None]:
     return sum_losses
 
 
-@_summing
-def squared(error: Any, actual: Any, unused: float) -> Any:
+@_summed_over_rows
+def squared(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
     return error * error
 
 
-@_summing
-def absolute(error: Any, actual: Any, unused: float) -> Any:
+@_summed_over_rows
+def absolute(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
     return abs(error)
 
 
-@_summing
-def relative(error: Any, actual: Any, in_place_of_zero: float) -> Any:
-    return abs(error) / (abs(actual) if actual != 0 else in_place_of_zero)
+@_summed_over_rows
+def relative(error: Any, actual: Any, predicted: Any, in_place_of_zero: float) -> Any:
+    return abs(error) / (abs(actual) + in_place_of_zero * (actual == 0))
 
 
-@_summing
-def pinball(error: Any, actual: Any, alpha: float) -> Any:
-    return error * (1.0 - alpha if error > 0 else -alpha)
+@_summed_over_rows
+def pinball(error: Any, actual: Any, predicted: Any, alpha: float) -> Any:
+    return error * ((error > 0) - alpha)
 
 
-@kernel
-def sum_products(terms: Array, weight: Array | None, sums: Out, products: Out) -> None:
-    """For terms in the rows of `terms`: Σ w·z, and Σ w²·z·z' for every pair."""
-    count, rows = terms.shape
-    width = min(rows, LANES)
-    lanes = np.zeros((count, count + 1, width))
-    weighted = np.empty((count, width))
-    for start in range(0, rows, width):
-        size = min(width, rows - start)
-        for term in range(count):
-            values, scaled, total = terms[term, start:], weighted[term], lanes[term, count]
-            for lane in range(size):
-                scaled[lane] = values[lane] if weight is None else values[lane] * weight[np.uint64(start + lane)]
-                total[lane] += scaled[lane]
-            for other in range(term + 1):
-                partner, total = weighted[other], lanes[term, other]
-                for lane in range(size):
-                    total[lane] += scaled[lane] * partner[lane]
-    for term in range(count):
-        for other in range(count + 1):
-            if other <= term or other == count:
-                folded = 0.0
-                for lane in range(width):
-                    folded += lanes[term, other, lane]
-                if other == count:
-                    sums[term] = folded
-                else:
-                    products[term, other] = products[other, term] = folded
+@_summed_over_rows
+def squared_log(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+    """The first-order part comes from the error itself, whose digits adding 1 would lose."""
+    start = actual + 1.0
+    logarithm = relative_gap(error, start) + log_ratio(predicted + 1.0, start)[1]
+    return logarithm * logarithm
 
 
-@kernel
-def trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
-    """Twice the signed area under y, whether x ever rises, and whether it ever falls."""
-    total, rises, falls = 0.0, False, False
-    for at in range(len(x) - 1):
-        width = np.float64(x[at + 1]) - np.float64(x[at])
-        rises |= bool(width > 0)
-        falls |= bool(width < 0)
-        total += width * (np.float64(y[at + 1]) + np.float64(y[at]))
-    return total, rises, falls
+@_summed_over_rows
+def poisson_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+    gap, rest = log_ratio(predicted, actual)
+    return error * gap - 2.0 * (actual * rest)
 
 
-@kernel
-def error_terms(
-    truth: Array, pred: Array, rest: Array | None, error_origin: float, truth_origin: float, out: Out
-) -> None:
-    """Fill the rows of `out` with the per-row terms that `tallies.errors.Terms` names."""
-    ones, shifted, shifted_square, level, level_square = out[0], out[1], out[2], out[3], out[4]
-    absolute_error, squared_error, size, share = out[5], out[6], out[7], out[8]
-    for row in range(len(truth)):
-        error = np.float64(pred[row]) - np.float64(truth[row]) + (0.0 if rest is None else rest[row])
-        absolute_error[row], squared_error[row], shifted[row] = abs(error), error * error, error - error_origin
-    for row in range(len(truth)):
-        size[row], level[row] = abs(np.float64(truth[row])), np.float64(truth[row]) - truth_origin
-    for row in range(len(truth)):
-        share[row] = absolute_error[row] / (size[row] if size[row] != 0 else np.inf)
-    for row in range(len(truth)):
-        ones[row], shifted_square[row], level_square[row] = 1.0, shifted[row] * shifted[row], level[row] * level[row]
+@_summed_over_rows
+def gamma_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+    gap, rest = log_ratio(predicted, actual)
+    return error / predicted * gap + 2.0 * rest
 
 
-@kernel
-def add_to_bins(
-    values: Array,
-    rows: Array | None,
-    weight: Array | None,
-    squares: Array | None,
-    offset: float,
-    edges: Array,
-    is_positive: bool,
-    table: Out,
-) -> None:
-    """Add ascending probabilities (`values + offset`) to the sums that `formulas.probabilities.Bins` names."""
-    at = 0
-    for place in range(len(edges) + 1):
-        edge = edges[place] if place < len(edges) else np.inf
-        count = total = predicted = variance = 0.0
-        while at < len(values) and np.float64(values[np.uint64(at)]) + offset <= edge:
-            entry = np.uint64(at)
-            probability, mass = np.float64(values[entry]) + offset, 1.0 if weight is None else weight[entry]
-            count += 1.0 if rows is None else rows[entry]
-            total += mass
-            predicted += mass * probability
-            variance += (1.0 if squares is None else squares[entry]) * probability * (1.0 - probability)
-            at += 1
-        table[0, place] += count
-        table[1, place] += total
-        table[2, place] += total if is_positive else 0.0
-        table[3, place] += predicted
-        table[4, place] += variance
+@_summed_over_rows
+def midway_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+    """Tweedie's of power 1.5, which needs only square roots: 4 (√prediction - √truth)² / √prediction."""
+    root = np.sqrt(predicted)
+    gap_of_roots = error / (root + np.sqrt(actual))
+    return 4.0 * gap_of_roots * (gap_of_roots / root)
+
+
+@primitive
+def largest_distance(first: Array, second: Array) -> float:
+    """The largest |first - second|, which is not finite if any is not."""
+    largest = 0.0
+    for rows in chunks(len(first)):
+        distances = np.abs(np.subtract(first[rows], second[rows], dtype=np.float64))
+        largest = np.maximum(largest, distances[distances.argmax()])
+    return float(largest)
+
+
+@loop_of(largest_distance)
+def _largest_distance(first: Array, second: Array) -> float:
+    highest = np.int64(0)  # As integers they sort alike, with NaN on top, and their maximum is vectorised.
+    for row in range(len(first)):
+        highest = max(highest, np.float64(abs(np.float64(first[row]) - np.float64(second[row]))).view(np.int64))
+    return float(np.int64(highest).view(np.float64))

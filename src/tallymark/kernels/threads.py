@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BLOCK = 1 << 18  # elements: large enough to hide the Python around a kernel, small enough to stay in cache
+CHUNK = 1 << 15  # elements that NumPy takes at once, so that its temporaries stay in cache
 WORTH_A_THREAD = 1 << 15  # rows
 
 _pool: Any = None
@@ -90,6 +91,15 @@ def map_blocks(work: Callable[..., Result], *arrays: Any, block: int = BLOCK) ->
         return work(*[array if array is None else np.ascontiguousarray(array[rows]) for array in arrays])
 
     return map_threads(one_block, range(0, len(first), step))
+
+
+def chunks(size: int, step: int = CHUNK) -> list[slice]:
+    return [slice(start, start + step) for start in range(0, size, step)]
+
+
+def in_blocks(work: Callable[[slice], Result], size: int, step: int = BLOCK) -> list[Result]:
+    """Call `work` on each slice of so many rows, on several threads."""
+    return map_threads(work, chunks(size, step))
 
 
 def map_if_large(work: Callable[[Item], Result], items: Sequence[Item], rows: float) -> list[Result]:

@@ -14,8 +14,8 @@ from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import as_vector, is_wide, same_length
 from tallymark.inputs.targets import exact_offsets
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.sums import trapezoids
-from tallymark.kernels.threads import BLOCK, map_threads
+from tallymark.kernels.ranking import twice_area
+from tallymark.kernels.threads import BLOCK, in_blocks
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import Scored, read_scored
 
@@ -185,10 +185,13 @@ def auc(x: Any, y: Any) -> float:
     if is_wide(across):
         across = exact_offsets(across)
 
-    def area_from(start: int) -> tuple[float, bool, bool]:
-        return trapezoids(across[start : start + BLOCK + 1], up[start : start + BLOCK + 1])
+    falls = across[-1] < across[0]
 
-    areas, rises, falls = zip(*map_threads(area_from, range(0, len(across) - 1, BLOCK)), strict=True)
-    if any(rises) and any(falls):
-        raise ValueError("x both rises and falls. Sort the points by x.")
-    return float(sum(areas)) / (-2 if any(falls) else 2)
+    def area_of(block: slice) -> float:
+        with_next = slice(block.start, block.stop + 1)
+        points = across[with_next]
+        if np.count_nonzero(points[1:] > points[:-1] if falls else points[1:] < points[:-1]):
+            raise ValueError("x both rises and falls. Sort the points by x.")
+        return twice_area.of_steps(up[with_next], points)
+
+    return float(sum(in_blocks(area_of, len(across) - 1, 2 * BLOCK))) / (-2 if falls else 2)

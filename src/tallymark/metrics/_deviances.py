@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
+import sys
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tallymark.formulas.regression import half_tweedie_deviance
 from tallymark.inputs.complaints import OptionError
+from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
-from tallymark.kernels.compiling import Array
 from tallymark.metrics._explained import explained_share, r2_score
 from tallymark.metrics._options import is_number
 from tallymark.metrics._outputs import mean_loss, one_output
 from tallymark.tallies.losses import spread, sum_losses, sum_rows, total_weight
+
+CLOSED_FORMS = {1: sums.poisson_deviance, 1.5: sums.midway_deviance, 2: sums.gamma_deviance}
+LIFT = 2.0**54  # makes every subnormal number a normal one
 
 
 def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
@@ -24,21 +29,35 @@ def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
     return one_output(as_targets(y_true, y_pred, sample_weight))
 
 
-def _half_deviance_sum(targets: Targets, power: float) -> float:
-    def term(truth: Array, pred: Array) -> Array:
-        if not (pred.min() > 0 and (power < 0 or (truth.min() > 0 if power >= 2 else truth.min() >= 0))):
-            targets.require_finite()
-            of_truth = "" if power < 0 else f" and y_true {'above' if power >= 2 else 'at least'} 0"
-            raise ValueError(
-                f"A deviance of power {power:g} needs y_pred above 0{of_truth}. Clip them, or change power."
-            )
-        return half_tweedie_deviance(power, truth, pred)
-
-    with np.errstate(all="ignore"):
-        total = float(sum_rows(term, targets.weight, targets.truth, targets.pred))
-    if not math.isfinite(total):
+def _check_domain(targets: Targets, power: float) -> float:
+    """Returns the lowest value that a logarithm is taken of."""
+    of_truth, of_pred = lowest(targets.truth), lowest(targets.pred)
+    if not (of_pred > 0 and (power < 0 or (of_truth > 0 if power >= 2 else of_truth >= 0))):
         targets.require_finite()
-    return total
+        needed = "" if power < 0 else f" and y_true {'above' if power >= 2 else 'at least'} 0"
+        raise ValueError(f"A deviance of power {power:g} needs y_pred above 0{needed}. Clip them, or change power.")
+    return min(of_truth, of_pred) if power >= 2 else of_pred
+
+
+def _deviance_sum(targets: Targets, power: float, constant: float | None = None) -> float:
+    """The deviance of the predictions, or of always predicting `constant`. For a power other than 0."""
+    truth, pred, _, weight = targets
+    if power not in CLOSED_FORMS:
+        with np.errstate(all="ignore"):
+            if constant is None:
+                return 2 * float(sum_rows(partial(half_tweedie_deviance, power), weight, truth, pred))
+            return 2 * float(sum_rows(partial(half_tweedie_deviance, power, pred=constant), weight, truth))
+    given, offset = (pred, None) if constant is None else (None, np.array([constant]))
+    return sum_losses(CLOSED_FORMS[power], truth, given, None, weight, offset).item(1)
+
+
+def _prepared(targets: Targets, power: float) -> tuple[Targets, float]:
+    """Checked targets that hold no subnormal number, and what that has multiplied their deviance by."""
+    if _check_domain(targets, power) >= sys.float_info.min or power not in CLOSED_FORMS:
+        return targets, 1.0
+    with np.errstate(over="ignore"):
+        truth, pred = (np.multiply(values, LIFT, dtype=np.float64) for values in targets[:2])
+    return Targets(truth, pred, None, targets.weight), LIFT ** (2 - power)
 
 
 def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None, power: float = 0) -> float:
@@ -50,7 +69,10 @@ def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None
     targets = _read(y_true, y_pred, sample_weight, power)
     if power == 0:
         return mean_loss(sums.squared, targets).item()
-    return 2 * _half_deviance_sum(targets, float(power)) / total_weight(targets.weight, len(targets.truth))
+    lifted, factor = _prepared(targets, power)
+    if not math.isfinite(deviance := _deviance_sum(lifted, float(power))):
+        targets.require_finite()
+    return deviance / total_weight(targets.weight, len(targets.truth)) / factor
 
 
 def mean_poisson_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -78,12 +100,14 @@ def d2_tweedie_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, pow
     0.5
     """
     targets = _read(y_true, y_pred, sample_weight, power)
-    truth, weight = targets.truth, targets.weight
-    loss, total = _half_deviance_sum(targets, float(power)) if power else 0.0, total_weight(weight, len(truth))
+    lifted = _prepared(targets, power)[0] if power else targets
+    truth, weight = lifted.truth, lifted.weight
     if power == 0 or len(truth) < 2:
-        return r2_score(truth, targets.pred, sample_weight=weight)
+        return r2_score(truth, lifted.pred, sample_weight=weight)
+    if not math.isfinite(loss := _deviance_sum(lifted, float(power))):
+        targets.require_finite()
+    total = total_weight(weight, len(truth))
     if not spread(truth, None, None, weight, total).any():
         return float(not mean_loss(sums.absolute, targets).any())
     mean = -sum_losses(sums.absolute, truth, None, None, weight).item(0) / total
-    trivial_loss = sum_rows(lambda rows: half_tweedie_deviance(float(power), rows, mean), weight, truth)
-    return float(explained_share(loss, trivial_loss))
+    return float(explained_share(loss, _deviance_sum(lifted, float(power), mean)))

@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.formulas import regression as formulas
 from tallymark.formulas.labels import divide
 from tallymark.formulas.probabilities import EPSILON
 from tallymark.inputs.complaints import warn, warn_undefined
-from tallymark.inputs.numbers import extent
+from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.threads import map_blocks
+from tallymark.kernels.threads import BLOCK, map_blocks
 from tallymark.metrics import _options as options
 from tallymark.metrics._outputs import (
     by_output,
@@ -31,12 +30,10 @@ from tallymark.metrics._outputs import (
     squares_fit,
 )
 from tallymark.tallies.losses import (
-    NUMPY_BLOCK,
     absolute_errors,
     all_absolute_errors,
     checked,
     sum_losses,
-    sum_rows,
     total_weight,
 )
 
@@ -158,24 +155,20 @@ def max_error(y_true: Any, y_pred: Any) -> float:
     3.0
     """
     targets = one_output(as_targets(y_true, y_pred))
-    blocks = map_blocks(lambda *rows: absolute_errors(*rows).max(), *targets[:3], block=2 * NUMPY_BLOCK)
+    if targets.rest is None:
+        blocks = map_blocks(sums.largest_distance, targets.truth, targets.pred, block=2 * BLOCK)
+    else:
+        blocks = [absolute_errors(*targets[:3]).max()]
     if not math.isfinite(sum(blocks)):
         targets.require_finite()
     return float(max(blocks))
 
 
 def _mean_squared_log_errors(targets: Targets) -> Array:
-    def term(truth: Array, pred: Array) -> Array:
-        if not (truth.min() > -1 and pred.min() > -1):
-            low = min(extent(targets.truth, "y_true")[0], extent(targets.pred, "y_pred")[0])
-            raise ValueError(
-                f"Logarithmic errors need values above -1, but there is {low:g}. Clip or remove such rows."
-            )
-        return formulas.squared_log_error(truth, pred)
-
-    with np.errstate(invalid="ignore"):
-        totals = np.atleast_1d(sum_rows(term, targets.weight, targets.truth, targets.pred))
-    return checked(totals[None], targets)[0] / total_weight(targets.weight, len(targets.truth))
+    if not (low := min(lowest(targets.truth), lowest(targets.pred))) > -1:
+        targets.require_finite()
+        raise ValueError(f"Logarithmic errors need values above -1, but there is {low:g}. Clip or remove such rows.")
+    return mean_loss(sums.squared_log, targets)
 
 
 def mean_squared_log_error(

@@ -52,17 +52,17 @@ class _Probabilities(NamedTuple):
                 return formulas.binary_brier(codes, block)
             if block.ndim == 1:
                 return formulas.log_loss(formulas.binary_of_truth(codes, block), clip)
+            gaps.append(formulas.sum_gap(block))
             if codes.ndim == 2:
-                gaps.append(np.abs(block.sum(axis=1, dtype=np.float64) - 1).max())
                 cells = (
                     codes * formulas.log_loss(block.astype(np.float64), clip)
                     if logarithmic
                     else formulas.binary_brier(codes, block)
                 )
                 return cells.sum(axis=1)
-            of_truth, brier, gap = formulas.read_table(codes, block)
-            gaps.append(gap)
-            return formulas.log_loss(of_truth, clip) if logarithmic else brier
+            if logarithmic:
+                return formulas.log_loss(formulas.table_of_truth(codes, block), clip)
+            return formulas.table_brier(codes, block)
 
         total = float(sum_rows(loss, self.scored.weight, self.codes, scores, block=2 * NUMPY_BLOCK))
         if max(gaps) > math.sqrt(clip):

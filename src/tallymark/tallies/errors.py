@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.inputs.targets import Targets
-from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks
 
@@ -37,10 +36,10 @@ class Moments(NamedTuple):
     products: Array
 
     @classmethod
+    @np.errstate(all="ignore")
     def of(cls, terms: Array, weight: Array | None) -> Moments:
-        moments = cls(np.empty(len(terms)), np.empty((len(terms), len(terms))))
-        sums.sum_products(terms, weight, *moments)
-        return moments
+        weighted = terms if weight is None else terms * weight
+        return cls(weighted.sum(axis=1), weighted @ weighted.T)
 
     @classmethod
     def merge(cls, parts: Sequence[Moments]) -> Moments:
@@ -99,7 +98,18 @@ class ErrorTally(NamedTuple):
         return Moments(change @ self.moments.sums, change @ self.moments.products @ change.T)
 
 
+@np.errstate(all="ignore")
 def terms_of(truth: Array, pred: Array, rest: Array | None, error_origin: float, truth_origin: float) -> Array:
     terms = np.empty((len(Terms._fields), len(truth)))
-    sums.error_terms(truth, pred, rest, error_origin, truth_origin, terms)
+    named = Terms(*terms)
+    error = np.subtract(pred, truth, out=named.squared_error, dtype=np.float64)
+    if rest is not None:
+        error += rest
+    named.one.fill(1.0)
+    np.square(np.subtract(error, error_origin, out=named.shifted), out=named.shifted_square)
+    np.square(np.subtract(truth, truth_origin, out=named.level, dtype=np.float64), out=named.level_square)
+    np.abs(error, out=named.absolute_error)
+    np.square(error, out=named.squared_error)
+    size = np.abs(truth, out=named.size, dtype=np.float64)
+    np.divide(named.absolute_error, size if size.min() else np.where(size == 0, np.inf, size), out=named.share)
     return terms

@@ -10,9 +10,9 @@ import numpy as np
 from tallymark.inputs.containers import is_sparse
 from tallymark.inputs.labels import as_indicators
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.counting import count_indicators, count_sparse_indicators
-from tallymark.kernels.threads import BLOCK, map_blocks, map_threads
+from tallymark.kernels.threads import BLOCK, in_blocks, map_blocks
 from tallymark.tallies.counts import Counts, remainder
+from tallymark.tallies.tables import count_along, long_way
 
 
 class IndicatorTally(NamedTuple):
@@ -48,36 +48,46 @@ def count_by_row(truth: Any, pred: Any) -> Counts:
 
 
 def _count(summarise: Callable[..., Any], truth: Any, pred: Any, weight: Array | None) -> list[Any]:
+    """Summarise each block's outcomes: tp, fp, fn and tn weighted per label, and the first three counted per row."""
     rows, labels = truth.shape
 
     def count_dense(actual: Array, predicted: Array, masses: Array | None) -> Any:
-        by_label, by_row = np.zeros((4, labels)), np.empty((3, len(actual)), np.int64)
-        if not count_indicators(actual, predicted, masses, by_label, by_row):
-            as_indicators(truth, "y_true")
-            as_indicators(pred, "y_pred")
-        return summarise(by_label, by_row, masses)
+        actual, predicted = (long_way(as_indicators(*given)) for given in ((actual, "y_true"), (predicted, "y_pred")))
+        outcomes = [actual & predicted, predicted > actual, actual > predicted, ~(actual | predicted)]
+        by_label = [
+            count_along(flags, 0) if masses is None else np.einsum("ij,i->j", flags, masses) for flags in outcomes
+        ]
+        return summarise(
+            np.array(by_label, np.float64), np.array([count_along(flags, 1) for flags in outcomes[:3]]), masses
+        )
 
     if not (is_sparse(truth) or is_sparse(pred)):
-        return map_blocks(count_dense, truth, pred, weight, block=max(BLOCK, 64 * labels))
-    (truth_starts, truth_labels), (pred_starts, pred_labels) = _row_lists(truth, "y_true"), _row_lists(pred, "y_pred")
-    step = max(BLOCK // 4, labels)
+        try:
+            return map_blocks(count_dense, truth, pred, weight, block=max(BLOCK, 64 * labels))
+        except ValueError:  # The message should count rows of the input, not of a block.
+            as_indicators(truth, "y_true")
+            as_indicators(pred, "y_pred")
+            raise
+    both = _sparse(truth, "y_true", 2) + _sparse(pred, "y_pred", 1)  # A hit is 3, a false alarm 1 and a miss 2.
 
-    def count_sparse(start: int) -> Any:
-        bounds = slice(start, start + step + 1)
-        by_label, by_row = np.zeros((4, labels)), np.zeros((3, min(step, rows - start)), np.int64)
-        masses = None if weight is None else np.ascontiguousarray(weight[start : start + step])
-        count_sparse_indicators(
-            truth_starts[bounds], truth_labels, pred_starts[bounds], pred_labels, masses, by_label, by_row
+    def count_sparse(block: slice) -> Any:
+        starts = both.indptr[block.start : block.stop + 1]
+        size, cells = len(starts) - 1, slice(starts[0], starts[-1])
+        outcomes, row_of = (both.data[cells] % 3).astype(np.intp), np.arange(size).repeat(np.diff(starts))
+        masses = None if weight is None else weight[block]
+        stored = np.bincount(
+            outcomes * labels + both.indices[cells], masses if masses is None else masses[row_of], 3 * labels
         )
-        by_label[3] = remainder(by_row.shape[1] if masses is None else masses.sum(), by_label.sum(0))
-        return summarise(by_label, by_row, masses)
+        stored = stored.reshape(3, labels).astype(np.float64)
+        by_label = np.vstack([stored, remainder(size if masses is None else masses.sum(), stored.sum(0))])
+        return summarise(by_label, np.bincount(outcomes * size + row_of, None, 3 * size).reshape(3, size), masses)
 
-    return map_threads(count_sparse, range(0, rows, step))
+    return in_blocks(count_sparse, rows, max(BLOCK // 4, labels))
 
 
-def _row_lists(table: Any, name: str) -> tuple[Array, Array]:
-    """Where each row's labels start, and the labels."""
-    if is_sparse(table):
-        return np.ascontiguousarray(table.indptr), np.ascontiguousarray(table.indices)
-    rows, labels = np.nonzero(as_indicators(table, name))
-    return np.searchsorted(rows, np.arange(len(table) + 1)), np.ascontiguousarray(labels)
+def _sparse(table: Any, name: str, mark: int) -> Any:
+    """A sparse table that holds `mark` for each label."""
+    from scipy.sparse import csr_array
+
+    table = table if is_sparse(table) else csr_array(as_indicators(table, name))
+    return csr_array((np.full(len(table.indices), mark, np.int8), table.indices, table.indptr), table.shape)

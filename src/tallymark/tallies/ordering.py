@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.grouping import count_codes, scatter_by_code
-from tallymark.kernels.sorting import direction_of, gather_by_key, mend_runs, pack_keys, rank_of, reverse
-from tallymark.kernels.threads import BLOCK, map_threads, thread_count
+from tallymark.kernels.grouping import scatter_by_code
+from tallymark.kernels.sorting import pack_keys, rank_of
+from tallymark.kernels.threads import BLOCK, chunks, in_blocks, map_threads, thread_count
 
 WORTH_THREADS = 1 << 16
 WORTH_PACKING = 1 << 9
 WORTH_CHECKING = 1 << 12
+LONG_RUN = 1 << 12
+GATHERED = 1 << 17  # rows that a thread fetches at once
 IMBALANCE = 1.35  # Partitioning costs a quarter of a sort, so milder imbalance is left alone.
 
 
@@ -47,7 +48,17 @@ def sort_in_place(arrays: Sequence[Array]) -> None:
 
 def direction(values: Array) -> int:
     """1 if ascending, -1 if descending, else 0, which the first few values usually show."""
-    return direction_of(values[:32]) and direction_of(values)
+    start = values[:16].tolist()
+    if sorted(start) == start and not np.count_nonzero(values[1:] < values[:-1]):
+        return 1
+    return -1 if sorted(start, reverse=True) == start and not np.count_nonzero(values[1:] > values[:-1]) else 0
+
+
+def reverse(values: Array) -> None:
+    """In place, without a copy of the whole."""
+    front, back = values[: len(values) // 2], values[::-1][: len(values) // 2]
+    for chunk in chunks(len(front)):
+        front[chunk], back[chunk] = back[chunk].copy(), front[chunk].copy()
 
 
 def _put_in_order_cheaply(values: Array) -> bool:
@@ -55,10 +66,6 @@ def _put_in_order_cheaply(values: Array) -> bool:
     if (found := direction(values)) < 0:
         reverse(values)
     return found != 0
-
-
-def in_blocks(work: Callable[[slice], Any], size: int) -> list[Any]:
-    return map_threads(work, [slice(start, start + BLOCK) for start in range(0, size, BLOCK)])
 
 
 class Packing:
@@ -78,21 +85,29 @@ class Packing:
 
     def gather(self, keys: Array, values: Array) -> Array:
         """The values of the keys' rows."""
-        values, out = np.ascontiguousarray(values), np.empty(len(keys), values.dtype)
-        if len(keys) <= BLOCK:
-            gather_by_key(keys, self.row_bits, values, out)
-        else:
-            in_blocks(lambda block: gather_by_key(keys[block], self.row_bits, values, out[block]), len(keys))
-        return out
+        return gather(values, keys.view(np.int64), (1 << self.row_bits) - 1)
 
     def ordered(self, keys: Array) -> Array:
         """The values of sorted keys. Where cut-off bits left them out of order, this also mends `keys`."""
-        ordered, stop = self.gather(keys, self.values), 0
-        while self.shift and (run := mend_runs(keys, self.row_bits, ordered, stop))[1]:
-            first, stop = run
-            ordered[first:stop], within = sort_with_rows(ordered[first:stop])  # A narrower range leaves more bits.
-            keys[first:stop] = keys[first:stop][within]
+        ordered = self.gather(keys, self.values)
+        if self.shift and len(falls := (ordered[1:] < ordered[:-1]).nonzero()[0]):
+            for places in self._runs_around(keys, falls):
+                run = ordered[places]
+                # A long run is packed again, since its narrower range leaves more bits.
+                within = sort_with_rows(run)[1] if isinstance(places, slice) else run.argsort(kind="stable")
+                ordered[places], keys[places] = run[within], keys[places][within]
         return ordered
+
+    def _runs_around(self, keys: Array, places: Array) -> list[Array | slice]:
+        """The runs of keys that share a prefix with those at `places`: the short ones together, then each long one."""
+        row_mask = np.uint64((1 << self.row_bits) - 1)
+        tops = keys.take(places) | row_mask
+        tops = tops[np.append(True, tops[1:] != tops[:-1])]
+        starts, stops = keys.searchsorted(tops ^ row_mask), keys.searchsorted(tops, "right")
+        is_long = stops - starts > LONG_RUN
+        sizes = np.where(is_long, 0, stops - starts)
+        short = (stops - sizes.cumsum()).repeat(sizes) + np.arange(sizes.sum())
+        return [short, *map(slice, starts[is_long].tolist(), stops[is_long].tolist())]
 
     def rows(self, keys: Array, mended: bool = False) -> Array:
         """Turn sorted keys into their rows, in place."""
@@ -113,10 +128,17 @@ def sort_with_rows(values: Array) -> tuple[Array, Array]:
     return packing.ordered(keys), packing.rows(keys, mended=True)
 
 
-def gather(values: Array, rows: Array) -> Array:
-    """`values[rows]`, on several threads."""
-    values, out = np.ascontiguousarray(values), np.empty(len(rows), values.dtype)
-    in_blocks(lambda block: values.take(rows[block], out=out[block], mode="clip"), len(rows))
+def gather(values: Array, rows: Array, mask: int | None = None) -> Array:
+    """`values[rows]`, or `values[rows & mask]`, on several threads."""
+    values = np.ascontiguousarray(values)
+    if len(rows) <= GATHERED:
+        return values.take(rows if mask is None else rows & mask)
+    out = np.empty(len(rows), values.dtype)
+
+    def gather_block(block: slice) -> None:
+        values.take(rows[block] if mask is None else rows[block] & mask, out=out[block], mode="clip")
+
+    in_blocks(gather_block, len(rows), GATHERED)
     return out
 
 
@@ -125,10 +147,12 @@ class Grouping:
 
     def __init__(self, codes: Array, groups: int) -> None:
         self.codes = np.ascontiguousarray(codes)
-        step = max(4 * BLOCK, 256 * groups)
-        self.blocks = [slice(start, start + step) for start in range(0, len(codes), step)]
-        counts = np.zeros((len(self.blocks), groups), np.int64)
-        map_threads(lambda at: count_codes(self.codes[self.blocks[at]], counts[at]), range(len(self.blocks)))
+        self.blocks = chunks(len(codes), max(BLOCK, 256 * groups))
+        counts = np.array(
+            map_threads(
+                lambda block: np.bincount(self.codes[block].astype(np.intp, copy=False), None, groups), self.blocks
+            )
+        )
         self.bounds = np.concatenate([[0], counts.sum(0).cumsum()])
         self.cursors = self.bounds[:-1] + counts.cumsum(0) - counts
 

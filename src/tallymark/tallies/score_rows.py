@@ -11,10 +11,10 @@ from tallymark.inputs.encoding import number_by_appearance
 from tallymark.inputs.numbers import require_finite
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.counting import count_zero_one
-from tallymark.kernels.sorting import reverse, split_by_class
-from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large
+from tallymark.kernels.sorting import split_by_class
+from tallymark.kernels.threads import BLOCK, in_blocks, map_blocks, map_if_large
 from tallymark.tallies.cells import count_grid
-from tallymark.tallies.ordering import WORTH_PACKING, Packing, direction, in_blocks, sort_in_place
+from tallymark.tallies.ordering import WORTH_PACKING, Packing, direction, reverse, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 

@@ -65,12 +65,15 @@ class Sorted(NamedTuple):
         measure = self.measure(name)
         return np.ones(self.size) if measure is None else measure
 
+    def times(self, name: str, values: Array | None) -> Array | None:
+        """A measure times some values, where None stands for ones."""
+        measure = self.measure(name)
+        return measure if values is None else values if measure is None else values * measure
+
     def total(self, name: str = "weight", values: Array | None = None) -> float:
         """The sum of a measure, times `values` if given."""
-        measure = self.measure(name)
-        if values is None:
-            return float(self.size if measure is None else measure.sum())
-        return float(np.add.reduce(values if measure is None else values * measure))
+        terms = self.times(name, values)
+        return float(self.size if terms is None else np.add.reduce(terms))
 
     def totals(self) -> list[float]:
         """The sum of each of `MEASURES`."""

@@ -1,0 +1,25 @@
+"""Work along the rows of a narrow table. NumPy is quick along a long axis, and slow along a short one."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tallymark.kernels.compiling import Array
+
+NARROW = 48  # columns
+
+
+def long_way(table: Array) -> Array:
+    """The same table, with each column contiguous if there are few. Work along rows then takes all rows at once."""
+    return np.asfortranarray(table) if table.shape[1] <= NARROW else table
+
+
+def count_along(flags: Array, axis: int) -> Array:
+    """`flags.sum(axis)`, several times faster for adding in the narrowest type that has room."""
+    return flags.view(np.uint8).sum(axis, dtype=np.min_scalar_type(flags.shape[axis])).astype(np.int64)
+
+
+def cells_at(columns: Array, width: int) -> Array:
+    """The place in a flattened table of one column per row, or of a table of columns."""
+    starts = np.arange(0, len(columns) * width, width)
+    return np.add(columns, starts if columns.ndim == 1 else starts[:, None], dtype=np.intp, casting="unsafe")
