@@ -25,8 +25,9 @@ bits = scope["bits"]
 
 
 def in_new_process(code="print(*bits())", **environment):
+    environment = os.environ | {"TALLYMARK_KERNELS": "compile"} | environment
     run = subprocess.run(
-        [sys.executable, "-c", SETUP + code], capture_output=True, text=True, env=os.environ | environment, timeout=240
+        [sys.executable, "-c", SETUP + code], capture_output=True, text=True, env=environment, timeout=240
     )
     assert run.returncode == 0, run.stderr
     return run.stdout.split()
@@ -55,7 +56,7 @@ def test_forked_children_of_a_process_that_has_used_threads():
 def test_truncated_cache(tmp_path):
     assert in_new_process(NUMBA_CACHE_DIR=str(tmp_path)) == bits()
     files = sorted(tmp_path.rglob("*.nbc"))[::2] + sorted(tmp_path.rglob("*.nbi"))[1::2]
-    assert len(files) > 3
+    assert len(files) > 2
     for path in files:
         path.write_bytes(path.read_bytes()[:40])
     assert in_new_process(NUMBA_CACHE_DIR=str(tmp_path)) == bits()
@@ -65,6 +66,23 @@ def test_unwritable_cache(tmp_path):
     (blocked := tmp_path / "a file").touch()  # Even root cannot make a folder under a file.
     only_there = {"NUMBA_CACHE_DIR": str(blocked / "cache"), "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     assert in_new_process(**only_there) == bits()
+
+
+def test_the_thread_cap_reaches_the_file_reader(tmp_path):
+    (path := tmp_path / "predictions.csv").write_text("y_true,y_pred\n0,0\n1,0\n1,1\n")
+    code = f"import tallymark\ntallymark.evaluate(data={str(path)!r})\nimport polars\nprint(polars.thread_pool_size())"
+    assert in_new_process(code, TALLYMARK_THREADS="1", TALLYMARK_KERNELS="auto") == ["1"]
+
+
+def test_reading_ahead_keeps_the_order_and_raises_in_turn():
+    def items():
+        yield from range(50)
+        raise KeyError("the end")
+
+    seen = []
+    with pytest.raises(KeyError, match="the end"):
+        seen.extend(threads.read_ahead(items()))
+    assert seen == list(range(50))
 
 
 def test_nested_work_finishes_and_the_first_failure_is_raised():

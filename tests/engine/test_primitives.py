@@ -12,7 +12,7 @@ from support import binary_scores, noisy_labels
 import tallymark
 from tallymark import metrics
 from tallymark.kernels import compiling, numba_backend, threads
-from tallymark.kernels.logarithm import log_ratio
+from tallymark.kernels.logarithm import log_ratio_beyond, relative_gap
 
 SIZES = (2, 127, 129, 1000, 2 * threads.CHUNK + 77)
 
@@ -126,7 +126,24 @@ def test_the_logarithm_agrees_with_exact_arithmetic():
     )
     with decimal.localcontext(prec=60):
         exact = [float((decimal.Decimal(a) / decimal.Decimal(b)).ln()) for a, b in zip(above, below, strict=True)]
-    np.testing.assert_allclose(sum(log_ratio(above, below)), exact, rtol=5e-16)
+    gap = relative_gap(above - below, below)
+    np.testing.assert_allclose(gap + log_ratio_beyond(gap, above, below), exact, rtol=5e-16)
+
+
+@pytest.mark.parametrize("truth", [5e-324, 3e-308, 1e-300, 1.0, 1.4, 1e300, sys.float_info.max])
+@pytest.mark.parametrize("ratio", [1.0, 1 - 2e-9, 0.7, 1e-3, 1 + 2e-9, 1.45, 1e5, 1e308])
+def test_logarithmic_losses_keep_their_digits_over_the_whole_range_of_floats(truth, ratio):
+    pred = min(max(truth * ratio, 5e-324), sys.float_info.max)
+    with decimal.localcontext(prec=700):
+        y, p = decimal.Decimal(truth), decimal.Decimal(pred)
+        exact = {
+            metrics.mean_gamma_deviance: 2 * ((p / y).ln() + y / p - 1),
+            metrics.mean_poisson_deviance: 2 * (y * (y / p).ln() - y + p),
+            metrics.mean_squared_log_error: ((1 + p) / (1 + y)).ln() ** 2,
+        }
+    for function, value in exact.items():
+        if value < 1e307:
+            assert function([truth], [pred]) == pytest.approx(float(value), rel=1e-13, abs=1e-322), function
 
 
 def in_new_process(code, tmp_path, **environment):

@@ -9,6 +9,7 @@ from support import assert_same, binary_scores
 
 import tallymark
 from tallymark.formulas.catalogue import offered
+from tallymark.inference.distributions import critical_value
 from tallymark.inference.paired import holm
 from tallymark.kernels import compiling
 
@@ -185,3 +186,11 @@ def test_default_intervals_cover():
             ]
         )
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.04)
+
+
+@pytest.mark.parametrize("freedom", [3, 1999, 2000, 10**6, np.inf])
+@pytest.mark.parametrize("confidence", [0.5, 0.95, 0.999999])
+def test_critical_values_on_both_sides_of_the_expansion(confidence, freedom):
+    assert critical_value(confidence, freedom) == pytest.approx(
+        scipy.stats.t.isf((1 - confidence) / 2, freedom), rel=1e-9
+    )

@@ -12,7 +12,7 @@ from support import assert_same, outcome
 from tallymark import metrics
 from tallymark.inputs import numbers
 from tallymark.inputs.column import SHORT_TEXT
-from tallymark.kernels import counting, lanes, sums, threads
+from tallymark.kernels import counting, lanes, threads
 from tallymark.tallies import losses, ordering, score_rows, scores
 
 LIMITS = sorted(
@@ -23,7 +23,7 @@ LIMITS = sorted(
         ordering.WORTH_CHECKING,
         SHORT_TEXT,
         counting.BETWEEN_CHECKS,
-        sums.LOSS_CHUNK,
+        threads.CHUNK,
         ordering.WORTH_PACKING,
         scores.SPAN,
         losses.NUMPY_BLOCK,
@@ -80,7 +80,7 @@ def test_small_inputs(name, kernel_mode):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_several_blocks(name):
+def test_several_blocks(name, kernel_mode):
     if name != "metric_at_thresholds":
         compare(name, threads.BLOCK + 70_001, 0, rtol=1e-11)
 

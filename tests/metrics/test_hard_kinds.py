@@ -11,6 +11,7 @@ import pytest
 import scipy.sparse
 
 from tallymark import metrics as m
+from tallymark.metrics import _outputs
 
 CELLS = [1, 1, 0, 0], [1, 0, 1, 0]  # tp, fn, fp, tn
 
@@ -202,3 +203,24 @@ def test_scores_that_are_already_in_order(step):
     assert m.roc_auc_score(ranks % 2, np.where(ranks == 10_001, -1.0, ranks)) == pytest.approx(
         0.5 + 1 / 20_000 - 5001e-8
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_long_weighted_curve_never_steps_back(seed):
+    random = np.random.default_rng(seed)
+    truth, score, weight = random.random(400_000) < 0.5, random.random(400_000), random.lognormal(0, 2, 400_000)
+    fpr, tpr, _ = m.roc_curve(truth, score, sample_weight=weight, drop_intermediate=False)
+    is_positive = truth[np.argsort(-score)]
+    assert (np.diff(tpr)[~is_positive] == 0).all() and (np.diff(fpr)[is_positive] == 0).all()
+    assert m.auc(fpr, tpr) == pytest.approx(m.roc_auc_score(truth, score, sample_weight=weight), rel=1e-12)
+
+
+@pytest.mark.parametrize("rows", [600_000, 600_001])
+@pytest.mark.parametrize("kind", ["random", "tied", "misleading sample"])
+def test_a_long_median_is_exact_whatever_its_sample_suggests(rows, kind):
+    errors = np.random.default_rng(rows).random(rows)
+    if kind == "tied":
+        errors = errors.round(1)
+    if kind == "misleading sample":
+        errors[:: rows // _outputs.SAMPLE | 1] += 5
+    assert m.median_absolute_error(np.zeros(rows), errors) == pytest.approx(np.median(errors), rel=1e-15)

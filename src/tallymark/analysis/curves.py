@@ -12,7 +12,8 @@ from tallymark.analysis.models import Model
 from tallymark.formulas import labels as formulas
 from tallymark.formulas.probabilities import Bins
 from tallymark.formulas.ranking import Scan, counts_at_steps, widest_gap
-from tallymark.inference.intervals import critical_value, wilson
+from tallymark.inference.distributions import critical_value
+from tallymark.inference.intervals import wilson
 from tallymark.kernels.compiling import Array
 from tallymark.records import Calibration, Curve, Deciles, Histogram
 from tallymark.tallies.scores import Span

@@ -12,7 +12,8 @@ from tallymark.analysis.cutoff_rules import Rule
 from tallymark.formulas import labels as formulas
 from tallymark.formulas.catalogue import offered
 from tallymark.formulas.ranking import counts_at_steps, outcomes_at
-from tallymark.inference.intervals import critical_value, wilson
+from tallymark.inference.distributions import critical_value
+from tallymark.inference.intervals import wilson
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import Scannable, Span, Totals

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
 
 from tallymark.analysis.classes import class_weights, positive_mass
 from tallymark.analysis.selection import title
@@ -15,7 +14,7 @@ from tallymark.analysis.verdict import beats, honest_estimate
 from tallymark.analysis.wording import figure, percent, series
 from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.probabilities import Bins
-from tallymark.inference.intervals import two_sided_p
+from tallymark.inference.distributions import chi_squared_above, two_sided_p
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
 from tallymark.records import Estimate, Finding, ModelResult, Report
@@ -105,7 +104,7 @@ def _miscalibrated(name: str, bins: Bins, inflation: float, models: int, of_winn
     predicted, observed = bins.predicted.sum() / bins.weight.sum(), bins.observed.sum() / bins.weight.sum()
     statistic = (gaps * gaps / np.maximum(variances, LEAST_EXPECTED / 2)).sum()
     notable = min(NOTABLE_CALIBRATION_ERROR, 0.2 * min(observed, 1 - observed))
-    if error > notable and special.chdtrc(len(gaps), statistic) < ALPHA / models:
+    if error > notable and chi_squared_above(statistic, len(gaps)) < ALPHA / models:
         key = "miscalibrated_shape" if abs(predicted - observed) < error / 2 else "overconfident" if of_winner else ""
         told = {"predicted": percent(predicted), "observed": percent(observed), "error": f"{100 * error:.1f}"}
         yield finding("miscalibrated", key, model=name, **told)
@@ -131,8 +130,8 @@ def shares_differ(first: Array, first_size: float, second: Array, second_size: f
     expected = np.outer(observed.sum(1), observed.sum(0)) / observed.sum()
     # The likelihood ratio, half a row nearer to expectation, is safe far into the tail where Pearson's is not.
     nearer = observed + np.clip(expected - observed, -0.5, 0.5)
-    statistic = 2 * special.kl_div(nearer, expected).sum()
-    return float(special.chdtrc(observed.shape[1] - 1, statistic)) if observed.shape[1] > 1 else 1.0
+    statistic = 2 * (nearer * np.log(nearer / expected) - nearer + expected).sum()
+    return float(chi_squared_above(statistic, observed.shape[1] - 1)) if observed.shape[1] > 1 else 1.0
 
 
 def dropped_rows(study: Study, report: Report) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
 from tallymark.analysis.wording import figure, percent, series, slice_name
 from tallymark.formulas.catalogue import Metric
-from tallymark.inference.intervals import two_sided_p
+from tallymark.inference.distributions import two_sided_p
 from tallymark.inference.row_variance import cluster_codes
 from tallymark.inputs.rows import CLUSTER, TRUTH
 from tallymark.kernels.compiling import Array

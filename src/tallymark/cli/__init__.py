@@ -13,14 +13,14 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-from tallymark.cli import console, flags
+from tallymark.cli import console, flags, startup
 
 Result = TypeVar("Result")
 OK, CHECK_FAILED, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # Imports make many objects and no garbage; looking for it costs a tenth of a run.
+    startup.collect_garbage_rarely()
     try:
         status = run_command(sys.argv[1:])
     except KeyboardInterrupt:
@@ -48,6 +48,7 @@ def run_command(words: list[str]) -> int:
 
 
 def _evaluate(arguments: dict[str, Any], command: str) -> int:
+    startup.defer_unused_parts_of_numpy()
     from tallymark.analysis.checks import parse_check
     from tallymark.api.entry import run
     from tallymark.sources import expand

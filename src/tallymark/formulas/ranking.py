@@ -5,6 +5,7 @@ The same scan serves one thread, several, and a cluster.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +15,7 @@ import numpy as np
 
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import precision_sum, twice_area
+from tallymark.kernels.threads import map_threads
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import SPAN, Scannable, Span
 from tallymark.tallies.sorted_values import MEASURES
@@ -138,8 +140,22 @@ def all_steps(tally: Scannable, measure: str = "weight") -> tuple[Array, Array, 
     parts = tally.scan(partial(Span.steps, measure=measure))
     if len(parts) == 1:
         return parts[0]
-    thresholds, tp, fp = (np.concatenate([parts[0][at][:1], *(part[at][1:] for part in parts)]) for at in range(3))
-    return thresholds, tp, fp
+    stops = np.cumsum([1] + [len(thresholds) - 1 for thresholds, _, _ in parts])
+    joined = np.empty(stops[-1]), np.empty(stops[-1]), np.empty(stops[-1])
+    # A span starts from totals that were added in another order. It is shifted to meet the span before it, or
+    # rounding could make a curve step back.
+    shifts = [(0.0, 0.0, 0.0)]
+    for (_, tp_before, fp_before), (_, tp, fp) in itertools.pairwise(parts):
+        _, tp_shift, fp_shift = shifts[-1]
+        shifts.append((0.0, tp_before[-1] + tp_shift - tp[0], fp_before[-1] + fp_shift - fp[0]))
+
+    def copy_span(at: int) -> None:
+        first = 1 if at else 0
+        for whole, part, shift in zip(joined, parts[at], shifts[at], strict=True):
+            np.add(part[first:], shift, out=whole[stops[at] - 1 + first : stops[at + 1]])
+
+    map_threads(copy_span, range(len(parts)))
+    return joined
 
 
 def counts_at_steps(tp: Any, fp: Any, positives: float, negatives: float) -> Counts:

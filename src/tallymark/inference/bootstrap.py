@@ -44,7 +44,8 @@ def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, see
     """Each resample's AUC, or its average precision. The scores are sorted once."""
     weight, squares = (np.diff(np.stack(all_steps(tally, name)[1:], axis=1), axis=0) for name in ("weight", "squares"))
     rows, each = _as_equal_rows(weight, squares)
-    sides, row_weight = np.resize(np.uint8([0, 1]), rows.size).repeat(rows.ravel()), each.repeat(rows.ravel())
+    sides = np.resize(np.arange(2, dtype=np.uint8), rows.size).repeat(rows.ravel())
+    row_weight = each.repeat(rows.ravel())
     # Steps without positives add up as one, in both metrics.
     has_positives = rows[:, 0] > 0
     ends_step = np.zeros(len(sides), bool)

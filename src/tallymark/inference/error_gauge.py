@@ -13,8 +13,8 @@ from tallymark.formulas.labels import Ratio, divide
 from tallymark.formulas.ranking import quantiles
 from tallymark.formulas.regression import Errors
 from tallymark.inference.derivative import gradient
+from tallymark.inference.distributions import critical_value
 from tallymark.inference.gauge import Gauge, Influence
-from tallymark.inference.intervals import critical_value
 from tallymark.inputs.rows import Rows
 from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array

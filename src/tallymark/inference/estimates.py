@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.formulas.catalogue import Metric
+from tallymark.inference.distributions import critical_value
 from tallymark.inference.gauge import Gauge
-from tallymark.inference.intervals import critical_value, limits
+from tallymark.inference.intervals import limits
 from tallymark.inference.score_gauge import unbiasing
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say

@@ -6,18 +6,9 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
 
+from tallymark.inference.distributions import beta_quantile
 from tallymark.kernels.compiling import Array
-
-
-def critical_value(confidence: float, freedom: Any = math.inf) -> Any:
-    """Student's t, which with infinite freedom is the normal."""
-    return special.stdtrit(freedom, (1 + confidence) / 2)
-
-
-def two_sided_p(statistic: Any, freedom: Any = math.inf) -> Any:
-    return 2 * special.stdtr(freedom, -np.abs(statistic))
 
 
 def wilson(share: Any, size: Any, critical: Any) -> tuple[Any, Any]:
@@ -28,8 +19,8 @@ def wilson(share: Any, size: Any, critical: Any) -> tuple[Any, Any]:
 
 def clopper_pearson(share: Array, size: Array, low_tail: Any, high_tail: Any) -> tuple[Array, Array]:
     hits, misses = share * size, (1 - share) * size
-    low = np.where(hits > 0, special.betaincinv(hits, misses + 1, low_tail), 0.0)
-    return low, np.where(misses > 0, special.betaincinv(hits + 1, misses, 1 - high_tail), 1.0)
+    low = np.where(hits > 0, beta_quantile(hits, misses + 1, low_tail), 0.0)
+    return low, np.where(misses > 0, beta_quantile(hits + 1, misses, 1 - high_tail), 1.0)
 
 
 def limits(
@@ -55,6 +46,6 @@ def limits(
         has_spread = (binomial > 0) & (variance * tested > 1e-14)
         low, high = wilson(share, np.where(has_spread, binomial * width * width / variance, tested), critical)
         if logit:
-            odds = special.logit(share) + np.multiply.outer([-1, 1], reach / width / binomial)
-            low, high = np.where(has_spread, special.expit(odds), [low, high])
+            odds = np.log(share / (1 - share)) + np.multiply.outer([-1, 1], reach / width / binomial)
+            low, high = np.where(has_spread, 1 / (1 + np.exp(-odds)), [low, high])
         return np.minimum(lowest + width * low, value), np.maximum(lowest + width * high, value)

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from tallymark.formulas.catalogue import Metric
+from tallymark.inference.distributions import beta_below, critical_value, two_sided_p
 from tallymark.inference.estimates import Design, why_no_spread
-from tallymark.inference.intervals import critical_value, two_sided_p
 from tallymark.inference.score_gauge import unbiasing
 from tallymark.messages import say
 from tallymark.records import Comparison, Outcome
@@ -98,7 +97,7 @@ def _mcnemar(bare: Comparison, variance: float, rows: int, confidence: float) ->
     lead = round(bare.difference * rows)
     discordant = round(variance * rows * rows + lead * lead / rows)
     fewer = (discordant - abs(lead)) // 2
-    p_value = min(1.0, 2 * float(special.betainc(discordant - fewer, fewer + 1, 0.5))) if lead else 1.0
+    p_value = min(1.0, 2 * float(beta_below(discordant - fewer, fewer + 1, 0.5))) if lead else 1.0
     centre = lead / (rows + 2)
     reach = float(critical_value(confidence)) * math.sqrt(discordant + 1 - lead * centre) / (rows + 2)
     low, high = max(min(centre - reach, bare.difference), -1.0), min(max(centre + reach, bare.difference), 1.0)

@@ -33,7 +33,7 @@ def as_labels(values: Any, name: str) -> Column:
 
 
 def signed(column: Column) -> Column:
-    """Kernels compare labels as int64, so uint64 is viewed as that or, where it does not fit, encoded."""
+    """Primitives compare labels as int64, so uint64 is viewed as that or, where it does not fit, encoded."""
     values = column.values
     if values.dtype != np.uint64:
         return column

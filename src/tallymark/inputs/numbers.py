@@ -66,7 +66,7 @@ def numbers_of(column: Column, name: str) -> Array:
 
 
 def as_numbers(values: Any, name: str) -> Array:
-    """A vector or table in a dtype that kernels take. A single column becomes a vector. NaN is found later."""
+    """A vector or table in a dtype that primitives take. A single column becomes a vector. NaN is found later."""
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype in FLOATS and values.flags.aligned:
         return values
     column = read_column(values, name)

@@ -37,8 +37,9 @@ def _add_rows(table: Out, cells: Array, weight: Array | None, rows: slice) -> No
     if weight is None:
         np.add.at(table, cells, 1)
     else:
-        for place, terms in enumerate((1.0, weight[rows], weight[rows] * weight[rows])):
-            np.add.at(table[place::3], cells, terms)
+        np.add.at(table[0::3], cells, 1.0)
+        np.add.at(table[1::3], cells, weight[rows])
+        np.add.at(table[2::3], cells, weight[rows] * weight[rows])
 
 
 @helper

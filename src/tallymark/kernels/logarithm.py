@@ -10,7 +10,8 @@ import numpy as np
 from tallymark.kernels.compiling import helper
 
 LN_2 = math.log(2)
-FRACTION_BITS, FRACTION, BITS_OF_ONE = 52, 2**52 - 1, 1023 << 52
+FRACTION_BITS = 52
+SMALLEST = 2.0**-1019  # An eighth of it is still a normal number.
 # (2 atanh(g / 2) - g) / g³ as a polynomial in g², highest power first: a Chebyshev fit for |g| <= 0.401, where it
 # is off by less than 6e-17 of the logarithm.
 SERIES = (
@@ -27,27 +28,38 @@ SERIES = (
 @helper
 def relative_gap(gap: Any, start: Any) -> Any:
     """A gap over the midpoint of its two ends."""
-    return gap / (start + 0.5 * gap)
+    midpoint = 0.5 * gap
+    midpoint += start
+    return gap / midpoint
 
 
 @helper
-def log_ratio(above: Any, below: Any) -> tuple[Any, Any]:
-    """ln(above / below) in two parts: their relative gap, and the rest. Both must be positive and not subnormal.
+def log_ratio_beyond(gap: Any, above: Any, below: Any) -> Any:
+    """ln(above / below) less `gap`, which is their relative gap. Both must be at least SMALLEST.
 
-    Near a ratio of 1 the rest is of the third order and keeps all its digits, so a deviance need not cancel.
+    Near a ratio of 1 this is of the third order and keeps all its digits, so a deviance need not cancel. The steps
+    work in place, which nearly halves NumPy's time.
     """
+    end = 0.25 * above  # so that no number near it overflows
     below_bits = np.float64(below).view(np.int64)
-    distance = np.float64(above).view(np.int64) - below_bits
-    doublings = (distance + (1 << FRACTION_BITS - 1)) >> FRACTION_BITS
-    start_bits = (below_bits & FRACTION) | BITS_OF_ONE
-    start = np.int64(start_bits).view(np.float64)
-    end = np.int64(start_bits + (distance - (doublings << FRACTION_BITS))).view(np.float64)
-    gap, reduced = relative_gap(above - below, below), relative_gap(end - start, start)
+    doublings = np.float64(end).view(np.int64) - below_bits
+    doublings += 1 << FRACTION_BITS - 1
+    doublings >>= FRACTION_BITS
+    start_bits = doublings << FRACTION_BITS
+    start_bits += below_bits
+    start = np.int64(start_bits).view(np.float64)  # `below`, doubled until it is near `end`
+    end -= start
+    reduced = relative_gap(end, start)
     square = reduced * reduced
     rest = SERIES[0] * square
     for coefficient in SERIES[1:]:
         rest += coefficient
         rest *= square
     rest *= reduced
-    rest += np.int32(doublings) * LN_2 + (reduced - gap)
-    return gap, rest
+    reduced -= gap
+    whole = np.float64(np.int32(doublings))
+    whole += 2.0
+    whole *= LN_2
+    reduced += whole
+    rest += reduced
+    return rest

@@ -31,18 +31,19 @@ def merge_steps(
     steps: Out,
 ) -> int:
     """Fill the rows of `steps` with threshold, tp and fp. Returns the number of entries."""
-    both = np.concatenate((positives[::-1], negatives[::-1]))
-    order = np.negative(both).argsort(kind="stable")  # A stable sort of two runs is a merge.
-    thresholds, taken = both.take(order), np.arange(1, len(both) + 1)
-    positives_taken = (order < len(positives)).astype(np.int64).cumsum()
+    both = np.concatenate((positives, negatives))
+    order = both.argsort(kind="stable")  # A stable sort of two runs is a merge.
+    thresholds, taken = both.take(order)[::-1], np.arange(1, len(both) + 1)
+    positives_taken = (order < len(positives))[::-1].cumsum(out=order)
     if np.count_nonzero(is_tied := thresholds[1:] == thresholds[:-1]):
         ends = np.concatenate((~is_tied, [True])).nonzero()[0]
-        thresholds, taken, positives_taken = thresholds.take(ends), ends + 1, positives_taken.take(ends)
+        thresholds, taken, positives_taken = thresholds[ends], ends + 1, positives_taken.take(ends)
     size = len(taken) + 1
     steps[:, 0] = np.inf, tp_above, fp_above
     np.add(thresholds, 0.0, out=steps[0, 1:size])
     np.add(_weight_of_highest(positives_taken, positive_weight), tp_above, out=steps[1, 1:size])
-    np.add(_weight_of_highest(taken - positives_taken, negative_weight), fp_above, out=steps[2, 1:size])
+    taken -= positives_taken
+    np.add(_weight_of_highest(taken, negative_weight), fp_above, out=steps[2, 1:size])
     return size
 
 

@@ -9,10 +9,8 @@ import numpy as np
 
 from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
 from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
-from tallymark.kernels.logarithm import log_ratio, relative_gap
-from tallymark.kernels.threads import chunks
-
-LOSS_CHUNK = 1 << 13  # A deviance has a dozen temporaries alive at once.
+from tallymark.kernels.logarithm import log_ratio_beyond, relative_gap
+from tallymark.kernels.threads import CHUNK, chunks
 
 
 def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[..., None]:
@@ -36,7 +34,7 @@ def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[.
         """
         outputs = sums.shape[1]
         width = outputs * max(1, LANES // outputs)
-        lanes, step = np.zeros((2, width)), width * max(1, LOSS_CHUNK // width)
+        lanes, step = np.zeros((2, width)), width * max(1, CHUNK // width)
         offsets: Any = 0.0 if offset is None else offset[0] if outputs == 1 else np.tile(offset, step // outputs)
         for cells in chunks(len(truth), step):
             actual = np.asarray(truth[cells], np.float64)
@@ -115,20 +113,31 @@ def pinball(error: Any, actual: Any, predicted: Any, alpha: float) -> Any:
 def squared_log(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
     """The first-order part comes from the error itself, whose digits adding 1 would lose."""
     start = actual + 1.0
-    logarithm = relative_gap(error, start) + log_ratio(predicted + 1.0, start)[1]
+    end = predicted + 1.0
+    logarithm = log_ratio_beyond(relative_gap(end - start, start), end, start)
+    logarithm += relative_gap(error, start)
     return logarithm * logarithm
 
 
 @_summed_over_rows
 def poisson_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
-    gap, rest = log_ratio(predicted, actual)
-    return error * gap - 2.0 * (actual * rest)
+    gap = relative_gap(error, actual)
+    rest = log_ratio_beyond(gap, predicted, actual)
+    rest *= actual
+    gap *= error
+    gap -= rest
+    gap -= rest
+    return gap
 
 
 @_summed_over_rows
 def gamma_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
-    gap, rest = log_ratio(predicted, actual)
-    return error / predicted * gap + 2.0 * rest
+    gap = relative_gap(error, actual)
+    rest = log_ratio_beyond(gap, predicted, actual)
+    gap *= error / predicted
+    gap += rest
+    gap += rest
+    return gap
 
 
 @_summed_over_rows

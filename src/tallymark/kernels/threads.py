@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextvars
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,9 +16,13 @@ import numpy as np
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BLOCK = 1 << 18  # elements: large enough to hide the Python around a kernel, small enough to stay in cache
-CHUNK = 1 << 15  # elements that NumPy takes at once, so that its temporaries stay in cache
+BLOCK = 1 << 18  # elements: large enough to hide the Python around a primitive, small enough to stay in cache
+CHUNK = 1 << 16  # elements that NumPy takes at once. With fewer, threads spend their time on Python's lock.
 WORTH_A_THREAD = 1 << 15  # rows
+
+# Until glibc has seen a large block freed, it gives each temporary of NumPy's fresh pages, which doubles the time of a
+# first call. This block is never touched, so it costs no memory.
+np.empty(31 << 20, np.uint8)
 
 _pool: Any = None
 
@@ -32,14 +36,16 @@ if hasattr(os, "register_at_fork"):  # The parent's threads do not exist in a ch
     os.register_at_fork(after_in_child=_forget_pool)
 
 
+def cap_in(variable: str) -> int:
+    """The number of threads that an environment variable allows, or 0 if it does not say."""
+    cap = os.environ.get(variable, "").split(",")[0].strip()
+    return int(cap) if cap.isdecimal() else 0
+
+
 def thread_count() -> int:
     """The cores this process may use, capped by TALLYMARK_THREADS and OMP_NUM_THREADS."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for variable in ("TALLYMARK_THREADS", "OMP_NUM_THREADS"):
-        cap = os.environ.get(variable, "").split(",")[0].strip()
-        if cap.isdecimal() and int(cap) > 0:
-            count = min(count, int(cap))
-    return count
+    return min(cap_in("TALLYMARK_THREADS") or count, cap_in("OMP_NUM_THREADS") or count, count)
 
 
 def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -67,7 +73,16 @@ def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     return results
 
 
-def _start(job: Callable[[], None], copies: int) -> list[Any]:
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, none of them None. Another thread makes each while the caller works on the one before."""
+    item = next(items, None)
+    while item is not None:
+        assistants = _start(lambda: next(items, None), min(thread_count() - 1, 1))
+        yield item
+        item = assistants[0].result() if assistants and not assistants[0].cancel() else next(items, None)
+
+
+def _start(job: Callable[[], Any], copies: int) -> list[Any]:
     global _pool
     try:
         if _pool is None:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tallymark.formulas import labels as formulas
 from tallymark.formulas.ranking import all_steps, counts_at_steps
 from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import as_vector, is_wide, same_length
 from tallymark.inputs.targets import exact_offsets
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import twice_area
-from tallymark.kernels.threads import BLOCK, in_blocks
+from tallymark.kernels.threads import BLOCK, CHUNK, in_blocks
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import Scored, read_scored
 
@@ -35,24 +35,51 @@ def _from_infinity(scored: Scored, thresholds: Array) -> Array:
     return thresholds
 
 
+def _divided(values: Array, total: float) -> Array:
+    """In place, as a curve's time goes mostly into fresh memory."""
+    if len(values) <= BLOCK:
+        return np.divide(values, total, out=values)
+    in_blocks(lambda block: np.divide(values[block], total, out=values[block]), len(values))
+    return values
+
+
 def _rate(flagged: Array, lacking: str) -> Array:
     if flagged[-1] > 0:
-        return flagged / flagged[-1]
+        return _divided(flagged, flagged[-1])
     warn_undefined(f"y_true has no {lacking}, so their rate is undefined and NaN stands in.")
     return np.full(len(flagged), np.nan)
 
 
-def _keep(steps: Curve, inner: Array, first: int) -> Curve:
-    """The first few entries, the last, and those between that `inner` marks."""
-    kept = np.ones(len(steps[0]), bool)
-    kept[first:-1] = inner
-    places = kept.nonzero()[0]
-    return steps[0].take(places), steps[1].take(places), steps[2].take(places)
+def _thinned(steps: Curve, is_needed: Callable[[Array, Array], Array], first: int) -> Curve:
+    """The first few entries, the last, and those between that `is_needed` marks, given tp and fp with neighbours."""
+    _, tp, fp = steps
+    is_kept = np.ones(len(tp), bool)
+
+    def mark(block: slice) -> int:
+        start, stop = max(block.start, first), min(block.stop, len(tp) - 1)
+        is_kept[start:stop] = is_needed(tp[start - 1 : stop + 1], fp[start - 1 : stop + 1])
+        return int(np.count_nonzero(is_kept[block]))
+
+    starts = [0, *itertools.accumulate(in_blocks(mark, len(tp), CHUNK))]
+    kept = np.empty(starts[-1]), np.empty(starts[-1]), np.empty(starts[-1])
+
+    def copy(block: slice) -> None:
+        places, start = is_kept[block].nonzero()[0], starts[block.start // CHUNK]
+        for whole, thinned in zip(steps, kept, strict=True):
+            whole[block].take(places, out=thinned[start : start + len(places)], mode="clip")
+
+    in_blocks(copy, len(tp), CHUNK)
+    return kept
 
 
-def _where_tp_moves(steps: Curve, first: int) -> Curve:
-    tp = steps[1][first - 1 :]
-    return _keep(steps, (tp[1:-1] != tp[:-2]) | (tp[1:-1] != tp[2:]), first)
+def _is_corner(tp: Array, fp: Array) -> Array:
+    rises, runs = tp[1:] - tp[:-1], fp[1:] - fp[:-1]
+    return (rises[1:] != rises[:-1]) | (runs[1:] != runs[:-1])
+
+
+def _tp_moves(tp: Array, fp: Array) -> Array:
+    moves = tp[1:] != tp[:-1]
+    return moves[1:] | moves[:-1]
 
 
 def _also_by_position(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -94,8 +121,7 @@ def roc_curve(
     options.flag("drop_intermediate", drop_intermediate)
     scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
     if drop_intermediate and len(tp) > 3:
-        rises, runs = tp[2:] - tp[1:-1], fp[2:] - fp[1:-1]
-        thresholds, tp, fp = _keep((thresholds, tp, fp), (rises[1:] != rises[:-1]) | (runs[1:] != runs[:-1]), 2)
+        thresholds, tp, fp = _thinned((thresholds, tp, fp), _is_corner, 2)
     return _rate(fp, "negatives"), _rate(tp, "positives"), _from_infinity(scored, thresholds)
 
 
@@ -112,13 +138,21 @@ def precision_recall_curve(
     options.flag("drop_intermediate", drop_intermediate)
     scored, thresholds, tp, fp = _steps(y_true, y_score, pos_label, sample_weight)
     if drop_intermediate and len(tp) > 3:
-        thresholds, tp, fp = _where_tp_moves((thresholds, tp, fp), 2)
-    flagged = tp + fp
-    flagged[0] = 1.0
-    precision = formulas.divide((tp, flagged), 0.0)
-    if not tp[-1]:
+        thresholds, tp, fp = _thinned((thresholds, tp, fp), _tp_moves, 2)
+    if not (positives := tp[-1]):
         warn("y_true has no positives, so recall is undefined and 1.0 stands in at every threshold.")
-    recall = tp / tp[-1] if tp[-1] else np.ones(len(tp))
+    precision, recall = fp, tp  # whose memory they take over
+
+    def fill(block: slice) -> None:
+        flagged = np.add(tp[block], fp[block], out=precision[block])
+        flagged[flagged == 0] = np.inf  # Flagging no weight has a precision of 0.
+        np.divide(tp[block], flagged, out=flagged)
+        if positives:
+            recall[block] /= positives
+        else:
+            recall[block] = 1.0
+
+    in_blocks(fill, len(tp), CHUNK)
     precision[0], recall[0] = 1.0, 0.0
     return precision[::-1], recall[::-1], scored.in_own_units(thresholds[1:])[::-1]
 
@@ -136,10 +170,11 @@ def det_curve(
     if len(scored.two_classes()) < 2:
         raise ValueError("y_true has only one class, so there is no trade-off to trace. Pass rows of both classes.")
     steps = _from_infinity(scored, thresholds), tp, fp
-    thresholds, tp, fp = _where_tp_moves(steps, 1) if drop_intermediate and len(tp) > 2 else steps
+    thresholds, tp, fp = _thinned(steps, _tp_moves, 1) if drop_intermediate and len(tp) > 2 else steps
     traded = slice(max(fp.searchsorted(0.0, "right") - 1, 0), tp.searchsorted(tp[-1]) + 1)
-    missed = tp[-1] - tp[traded]
-    return (fp[traded] / fp[-1])[::-1], np.divide(missed, tp[-1], out=missed)[::-1], thresholds[traded][::-1]
+    positives, negatives = tp[-1], fp[-1]
+    missed = np.subtract(positives, tp[traded], out=tp[traded])
+    return _divided(fp[traded], negatives)[::-1], _divided(missed, positives)[::-1], thresholds[traded][::-1]
 
 
 def ks_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from functools import partial
 from typing import Any
 
@@ -14,13 +13,14 @@ from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
+from tallymark.kernels.logarithm import SMALLEST
 from tallymark.metrics._explained import explained_share, r2_score
 from tallymark.metrics._options import is_number
 from tallymark.metrics._outputs import mean_loss, one_output
 from tallymark.tallies.losses import spread, sum_losses, sum_rows, total_weight
 
 CLOSED_FORMS = {1: sums.poisson_deviance, 1.5: sums.midway_deviance, 2: sums.gamma_deviance}
-LIFT = 2.0**54  # makes every subnormal number a normal one
+LIFT = 2.0**56  # takes every positive number beyond SMALLEST
 
 
 def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
@@ -52,8 +52,8 @@ def _deviance_sum(targets: Targets, power: float, constant: float | None = None)
 
 
 def _prepared(targets: Targets, power: float) -> tuple[Targets, float]:
-    """Checked targets that hold no subnormal number, and what that has multiplied their deviance by."""
-    if _check_domain(targets, power) >= sys.float_info.min or power not in CLOSED_FORMS:
+    """Checked targets that hold nothing too small for the logarithm, and what that has multiplied their deviance by."""
+    if _check_domain(targets, power) >= SMALLEST or power not in CLOSED_FORMS:
         return targets, 1.0
     with np.errstate(over="ignore"):
         truth, pred = (np.multiply(values, LIFT, dtype=np.float64) for values in targets[:2])

@@ -6,9 +6,11 @@ A reader for each format yields raw chunks; `part` types them by the table's lay
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tallymark.kernels.threads import cap_in
 from tallymark.sources import columns
 from tallymark.sources.layout import Layout, Retype, Wanted, with_settled_layout
 from tallymark.sources.paths import expand
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
     from tallymark.sources.opening import open_table
     from tallymark.sources.part import Batch, Part
     from tallymark.sources.table import Table
+
+if _cap := cap_in("TALLYMARK_THREADS"):  # Polars sizes its own pool, once, as it is imported.
+    os.environ.setdefault("POLARS_MAX_THREADS", str(min(_cap, os.cpu_count() or 1)))
 
 _HOMES = {
     "Batch": "part",

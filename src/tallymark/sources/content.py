@@ -14,9 +14,11 @@ from typing import BinaryIO
 
 import numpy as np
 
+from tallymark.kernels.threads import chunks
 from tallymark.sources.wording import quoted, reason
 
 HEAD_BYTES = 1 << 16
+COUNTED_AT_ONCE = 1 << 19  # bytes that stay in cache
 LARGEST_BLOCK = 1 << 25
 LONGEST_CELL_LINES = 10_000
 ENCODING_REMEDY = (
@@ -121,7 +123,8 @@ def load(file: Path | str) -> Content:
 
 def count_byte(data: bytes, byte: bytes) -> int:
     """`data.count(byte)`, several times faster."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[part] == ord(byte))) for part in chunks(len(codes), COUNTED_AT_ONCE))
 
 
 def _rest_of_quoted_cell(stream: BinaryIO, quote: bytes) -> bytes:

@@ -87,7 +87,6 @@ class Delimited(Reader):
                 separator=self.separator,
                 schema=schema,
                 null_values={str(at): "NA" for at in floats} or None,
-                missing_columns="insert",
             )
             return scan.select(map(str, positions)).collect()
         except POLARS_ERRORS:

@@ -56,6 +56,8 @@ def _read_text(chunk: Chunk, column: str, layout: Layout) -> pl.Series:
 
 def _plain_integers(text: pl.Series) -> pl.Series | None:
     """The common case, at the least cost."""
+    if text[0] in ("0", "1") and ((is_one := text == "1") | (text == "0")).all():
+        return is_one.cast(pl.Int64)
     integers = text.cast(pl.Int64, strict=False)
     if integers.null_count() > text.null_count():
         return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from tallymark.kernels.threads import read_ahead
 from tallymark.sources.keys import read_keys
 from tallymark.sources.labels import read_labels
 from tallymark.sources.layout import Layout, Retype
@@ -40,7 +41,7 @@ class Part:
 
     def batches(self, layout: Layout) -> Iterator[Batch]:
         """Read typed batches, none empty. Raises `Retype` when rows do not fit the layout."""
-        for chunk in self.chunks(layout.wanted.columns, layout.plain_floats):
+        for chunk in read_ahead(self.chunks(layout.wanted.columns, layout.plain_floats)):
             batch, revised = type_chunk(chunk, layout)
             if revised != layout:
                 raise Retype(settle(chunk, revised))

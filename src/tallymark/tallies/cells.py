@@ -28,7 +28,7 @@ class Mass(NamedTuple):
 
     @classmethod
     def of_table(cls, table: Array) -> Mass:
-        """Read a table that a counting kernel filled."""
+        """Read a table that a counting primitive filled."""
         if table.dtype.kind == "i":
             return cls(table, table, table)
         return cls(table[0::3].astype(np.int64), table[1::3], table[2::3])

@@ -120,7 +120,7 @@ def _count(count: Callable[..., Result | None], truth: Column, pred: Column, wei
         codes, labels = share_vocabulary([truth, pred], NAMES)
         return count(labels, 0, *codes, weight)
     first, second = truth.values, pred.values
-    # A range guessed from a sample saves reading the rows twice; the kernel gives up if the guess is wrong.
+    # A range guessed from a sample saves reading the rows twice; the count gives up if the guess is wrong.
     for step in (len(first) // RANGE_SAMPLE | 1, 1) if len(first) > BLOCK else (1,):
         sampled = step > 1
         try:

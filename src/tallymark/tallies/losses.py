@@ -14,6 +14,7 @@ from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks, map_if_large, map_threads
 
 NUMPY_BLOCK = 1 << 15  # NumPy makes a temporary per step, and these should stay in cache.
+LOGARITHMIC = (sums.squared_log, sums.poisson_deviance, sums.gamma_deviance)  # slow enough for threads to pay early
 LONG_COLUMN = 2048
 OFF_CENTRE = 15 / 16  # Beyond this share of a sum of squares, the mean costs the variance more than four bits.
 MOST_RECENTRINGS = 4
@@ -38,7 +39,8 @@ def sum_losses(
 ) -> Array:
     """Σ w·error in row 0 and Σ w·loss in row 1, with a column per output. See `kernels.sums` for the losses."""
     outputs = 1 if truth.ndim == 1 else truth.shape[1]
-    if outputs == 1 and len(truth) <= BLOCK and rest is None and weight is None:  # Spares small calls the machinery.
+    block = BLOCK // 2 if loss in LOGARITHMIC else 2 * BLOCK
+    if outputs == 1 and len(truth) <= block and rest is None and weight is None:  # Spares small calls the machinery.
         totals = np.empty((2, 1))
         predicted = pred if pred is None else np.ascontiguousarray(pred)
         loss(np.ascontiguousarray(truth), predicted, None, None, offset, parameter, totals)
@@ -60,7 +62,7 @@ def sum_losses(
         loss(actual, predicted, lost, masses, offset, parameter, totals)
         return totals
 
-    blocks = map_blocks(sum_block, truth, pred, rest, weight, block=max(2 * BLOCK, 64 * outputs))
+    blocks = map_blocks(sum_block, truth, pred, rest, weight, block=max(block, 64 * outputs))
     return blocks[0] if len(blocks) == 1 else np.sum(blocks, axis=0)
 
 

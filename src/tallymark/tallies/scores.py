@@ -15,7 +15,7 @@ from tallymark.tallies.sorted_values import MEASURES, Sorted
 
 # Entries of each class in one span. Longer spans hand Python's lock between threads less often, and shorter ones
 # keep their steps in cache and small beside the tally.
-SPAN, LONGEST_SPAN, SPANS = 1 << 15, 1 << 17, 96
+SPAN, LONGEST_SPAN, SPANS = 1 << 15, 1 << 17, 24
 
 Totals = dict[str, tuple[float, float]]  # each of MEASURES, for positives and negatives
 NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
@@ -119,7 +119,7 @@ class ScoreTally(NamedTuple):
         if len(positives.values) <= SPAN and len(negatives.values) <= SPAN:
             return [visit(Span(positives, negatives, above))]
         span = min(max(SPAN, self.size // SPANS), LONGEST_SPAN)
-        ranges = self.split_at(np.union1d(positives.values[span::span], negatives.values[span::span]))
+        ranges = self.split_at(np.sort(np.concatenate([side.values[span::span] for side in (positives, negatives)])))
         ranges = [scores for scores in ranges if scores.size]
         aboves = running_totals(above, [scores.totals() for scores in ranges])
 

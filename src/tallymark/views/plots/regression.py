@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.ticker import LogLocator, NullLocator
 
 from tallymark.records import Array
@@ -60,7 +60,7 @@ def _scatter(chart: Chart, x: Array, y: Array, x_span: Span, y_span: Span) -> No
     else:
         counts = np.histogram2d(y, x, _CELLS, (y_span, x_span))[0]
         # The scale starts well above white, so that a lone outlier still shows.
-        shades = LinearSegmentedColormap.from_list("density", [(colour, 0.3), colour, INK])
+        shades = LinearSegmentedColormap.from_list("density", [to_rgba(colour, 0.3), to_rgba(colour), to_rgba(INK)])
         image = ax.imshow(
             np.ma.masked_equal(counts, 0),
             shades,

@@ -1,0 +1,46 @@
+"""Tail areas and quantiles. SciPy loads on first use, as that takes a quarter of a short run of the command."""
+
+from __future__ import annotations
+
+import functools
+import math
+from importlib import import_module
+from statistics import NormalDist
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+NEARLY_NORMAL = 2000  # degrees of freedom
+
+
+@functools.cache
+def _special() -> ModuleType:
+    return import_module("scipy.special")
+
+
+def critical_value(confidence: float, freedom: Any = math.inf) -> Any:
+    """Student's t, which with infinite freedom is the normal. Near that, Fisher's expansion is good to 1e-10."""
+    if not np.all(freedom >= NEARLY_NORMAL):
+        return _special().stdtrit(freedom, (1 + confidence) / 2)
+    z = -NormalDist().inv_cdf((1 - confidence) / 2)
+    first = (z**3 + z) / 4
+    second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
+    third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return z + (first + (second + third / freedom) / freedom) / freedom
+
+
+def two_sided_p(statistic: Any, freedom: Any = math.inf) -> Any:
+    return 2 * _special().stdtr(freedom, -np.abs(statistic))
+
+
+def beta_quantile(hits: Any, misses: Any, share: Any) -> Any:
+    return _special().betaincinv(hits, misses, share)
+
+
+def beta_below(hits: Any, misses: Any, value: Any) -> Any:
+    return _special().betainc(hits, misses, value)
+
+
+def chi_squared_above(statistic: Any, freedom: Any) -> Any:
+    return _special().chdtrc(freedom, statistic)
