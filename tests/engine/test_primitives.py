@@ -42,6 +42,7 @@ def scores_work(random, rows):
     with pytest.raises(ValueError):
         metrics.roc_auc_score(truth, np.append(normal[1:], np.inf))
     metrics.auc(np.sort(normal), weight)
+    metrics.top_k_accuracy_score(np.arange(rows) % 5, random.normal(size=(rows, 5)).round(), labels=range(5))
 
 
 def errors_work(random, rows):

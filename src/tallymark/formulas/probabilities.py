@@ -9,9 +9,9 @@ import numpy as np
 
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.tables import cells_at
 from tallymark.tallies.scores import Span
 from tallymark.tallies.sorted_values import Sorted
-from tallymark.tallies.tables import cells_at
 
 EPSILON = float(np.finfo(np.float64).eps)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tallymark.formulas.labels import divide
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.tables import cells_at, count_along, long_way
+from tallymark.kernels.tables import cells_at, count_ahead, count_along, long_way
 
 
 class Ranked(NamedTuple):
@@ -98,11 +98,8 @@ def ndcg(discounts: Array, share_ties: bool, gains: Array, scores: Array) -> Arr
 
 def in_top(k: int, classes: Array, scores: Array) -> Array:
     """Among equal scores the later column leads."""
-    width = scores.shape[1]
-    own, table = scores.take(cells_at(classes, width))[:, None], long_way(scores)
-    ahead, is_level = count_along(table > own, 1), table == own
-    if np.count_nonzero(is_level) > len(table):
-        ahead += count_along(is_level & long_way(np.arange(width) > classes[:, None]), 1)
+    ahead = np.empty(len(classes), np.int64)
+    count_ahead(scores, classes, ahead)
     return ahead < k
 
 

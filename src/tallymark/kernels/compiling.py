@@ -21,7 +21,7 @@ SHARE_SAVED = 0.7  # of NumPy's time, by a typical loop
 MODES = ("auto", "interpret", "compile")
 
 primitives: list[Primitive] = []
-helpers: list[Callable[..., Any]] = []
+helpers: dict[Callable[..., Any], Callable[..., Any]] = {}  # each, and what a loop runs for it
 numba_failure: Exception | None = None
 """Why Numba cannot be used, once that has come to light. Everything then stays on NumPy."""
 
@@ -119,8 +119,17 @@ def loop_of(defined: Any) -> Callable[[Function], Function]:
 
 def helper(source: Function) -> Function:
     """Let loops call `source`. One that is written with operators alone also serves a definition, on whole arrays."""
-    helpers.append(source)
+    helpers[source] = source
     return source
+
+
+def bits_of(value: Any) -> Any:
+    """A float's bits, once it is widened to 64, as an integer. Loops may call this too."""
+    return np.asarray(value, np.float64).view(np.int64)
+
+
+# Numba knows only this spelling, which older NumPy gets wrong for an array of one element.
+helpers[bits_of] = lambda value: np.float64(value).view(np.int64)
 
 
 def set_mode(mode: str) -> str:

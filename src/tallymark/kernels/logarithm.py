@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import helper
+from tallymark.kernels.compiling import bits_of, helper
 
 LN_2 = math.log(2)
 FRACTION_BITS = 52
+# Its last bit is worth 1, so adding an integer to its bits converts that to a float, which AVX2 cannot otherwise do.
+SHIFTER = 1.5 * 2.0**FRACTION_BITS
+BITS_OF_SHIFTER = int(bits_of(SHIFTER))
 SMALLEST = 2.0**-1019  # An eighth of it is still a normal number.
 # (2 atanh(g / 2) - g) / g³ as a polynomial in g², highest power first: a Chebyshev fit for |g| <= 0.401, where it
 # is off by less than 6e-17 of the logarithm.
@@ -41,8 +44,8 @@ def log_ratio_beyond(gap: Any, above: Any, below: Any) -> Any:
     work in place, which nearly halves NumPy's time.
     """
     end = 0.25 * above  # so that no number near it overflows
-    below_bits = np.float64(below).view(np.int64)
-    doublings = np.float64(end).view(np.int64) - below_bits
+    below_bits = bits_of(below)
+    doublings = bits_of(end) - below_bits
     doublings += 1 << FRACTION_BITS - 1
     doublings >>= FRACTION_BITS
     start_bits = doublings << FRACTION_BITS
@@ -57,8 +60,9 @@ def log_ratio_beyond(gap: Any, above: Any, below: Any) -> Any:
         rest *= square
     rest *= reduced
     reduced -= gap
-    whole = np.float64(np.int32(doublings))
-    whole += 2.0
+    doublings += BITS_OF_SHIFTER + 2  # 2 for the quarter
+    whole = np.int64(doublings).view(np.float64)
+    whole -= SHIFTER
     whole *= LN_2
     reduced += whole
     rest += reduced

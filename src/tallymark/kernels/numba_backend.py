@@ -13,17 +13,22 @@ from typing import Any
 
 import numba
 from llvmlite import binding
-from numba.extending import register_jitable
+from numba.extending import overload
 
 # No `parallel`: it kills forked children. No `fastmath`: it erases NaN checks and reorders sums.
 OPTIONS = {"nogil": True, "error_model": "numpy"}
 SCALARS = {"int": numba.int64, "float": numba.float64, "bool": numba.boolean}
 
 
-def register_helpers(helpers: list[Callable[..., Any]]) -> None:
-    """Takes them off the list, since each is registered once."""
+def register_helpers(helpers: dict[Callable[..., Any], Callable[..., Any]]) -> None:
+    """Takes them out of `helpers`, since each is registered once."""
     while helpers:
-        register_jitable(error_model="numpy", forceinline=True)(helpers.pop())
+        _register(*helpers.popitem())
+
+
+def _register(called: Callable[..., Any], body: Callable[..., Any]) -> None:
+    options = {"error_model": "numpy", "forceinline": True}
+    overload(called, jit_options=options, strict=False)(lambda *types: body)
 
 
 def add_signature(dispatcher: Any, loop: Callable[..., Any], args: tuple[Any, ...], may_compile: bool) -> Any:

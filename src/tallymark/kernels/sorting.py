@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Out, bits_of, helper, loop_of, primitive
 from tallymark.kernels.threads import chunks
 
 MAGNITUDE = 2**63 - 1
@@ -15,7 +15,7 @@ MAGNITUDE = 2**63 - 1
 @helper
 def rank_of(value: Any) -> Any:
     """An int64 that sorts as the float does. Adding 0.0 gives -0.0 the rank of 0.0."""
-    bits = np.float64(np.float64(value) + 0.0).view(np.int64)
+    bits = bits_of(value + 0.0)
     return bits ^ ((bits >> 63) & MAGNITUDE)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Out, bits_of, helper, loop_of, primitive
 from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
 from tallymark.kernels.logarithm import log_ratio_beyond, relative_gap
 from tallymark.kernels.threads import CHUNK, chunks
@@ -162,5 +162,5 @@ def largest_distance(first: Array, second: Array) -> float:
 def _largest_distance(first: Array, second: Array) -> float:
     highest = np.int64(0)  # As integers they sort alike, with NaN on top, and their maximum is vectorised.
     for row in range(len(first)):
-        highest = max(highest, np.float64(abs(np.float64(first[row]) - np.float64(second[row]))).view(np.int64))
+        highest = max(highest, bits_of(abs(np.float64(first[row]) - np.float64(second[row]))))
     return float(np.int64(highest).view(np.float64))

@@ -11,7 +11,7 @@ from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks
 
-TERMS_BLOCK = 1 << 14
+TERMS_BLOCK = 1 << 16
 ORIGIN_SAMPLE = 64
 
 
@@ -39,7 +39,10 @@ class Moments(NamedTuple):
     @np.errstate(all="ignore")
     def of(cls, terms: Array, weight: Array | None) -> Moments:
         weighted = terms if weight is None else terms * weight
-        return cls(weighted.sum(axis=1), weighted @ weighted.T)
+        sums, products = weighted.sum(axis=1), np.empty((len(terms), len(terms)))
+        products[1:, 1:] = weighted[1:] @ weighted[1:].T  # Leaving out the constant saves a third of the time.
+        products[0] = products[:, 0] = sums if weight is None else np.einsum("ij,j->i", weighted, weight)
+        return cls(sums, products)
 
     @classmethod
     def merge(cls, parts: Sequence[Moments]) -> Moments:

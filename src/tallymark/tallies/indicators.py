@@ -10,9 +10,9 @@ import numpy as np
 from tallymark.inputs.containers import is_sparse
 from tallymark.inputs.labels import as_indicators
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.tables import count_along, long_way
 from tallymark.kernels.threads import BLOCK, in_blocks, map_blocks
 from tallymark.tallies.counts import Counts, remainder
-from tallymark.tallies.tables import count_along, long_way
 
 
 class IndicatorTally(NamedTuple):
