@@ -30,6 +30,19 @@ def seconds_and_results():
     return time.perf_counter() - started, results
 """
 ONCE = FIRST_CALLS + "pickle.dump(seconds_and_results(), sys.stdout.buffer)"
+ONCE_AND_WARM = (
+    FIRST_CALLS
+    + """
+first = seconds_and_results()[0]
+if sys.argv[1] == "tallymark":
+    importlib.import_module("tallymark.kernels.compiling").set_mode("compile")
+    seconds_and_results()
+deadline, later = time.perf_counter() + 1, []
+while time.perf_counter() < deadline:
+    later.append(seconds_and_results()[0])
+print(first, min(later))
+"""
+)
 LEFT_ALONE = (
     FIRST_CALLS
     + """
@@ -86,9 +99,32 @@ def _first_call_times(name, calls, folder, runs):
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
-        for section in (_eight, _import, _command, _left_alone, _each_function):
+        for section in (_headline, _eight, _import, _command, _left_alone, _each_function):
             section(folder)
             print()
+
+
+def _headline(folder):
+    """The table of the README."""
+    many = 10_000_000
+    works = {
+        "Eight usual calls, 10,000 rows": lambda: eight_calls(10_000),
+        "Eight usual calls, 1M rows": lambda: eight_calls(1_000_000),
+        "F1, 10M rows": lambda: [("f1_score", inputs.labels(many), {})],
+        "ROC AUC, 10M rows": lambda: [("roc_auc_score", inputs.scores(many), {})],
+        "MSE, 10M rows": lambda: [("mean_squared_error", inputs.values(many), {})],
+    }
+    header("Headline", "First call", "Warm")
+    for name, calls in works.items():
+        if wanted(f"Headline: {name}"):
+            path, ratios = _saved(calls(), folder), []
+            for _ in range(3):
+                ours, theirs = (
+                    map(float, fresh_process(["-c", ONCE_AND_WARM, package, path])[1].split())
+                    for package in ("tallymark", "sklearn")
+                )
+                ratios.append([their / our for our, their in zip(ours, theirs, strict=True)])
+            row(name, *(f"{statistics.median(column):.3g}x" for column in zip(*ratios, strict=True)))
 
 
 def _eight(folder):
