@@ -224,3 +224,10 @@ def test_a_long_median_is_exact_whatever_its_sample_suggests(rows, kind):
     if kind == "misleading sample":
         errors[:: rows // _outputs.SAMPLE | 1] += 5
     assert m.median_absolute_error(np.zeros(rows), errors) == pytest.approx(np.median(errors), rel=1e-15)
+
+
+@pytest.mark.parametrize("power", [1, 1.5, 2])
+def test_a_tiny_row_and_a_huge_one_do_not_spoil_each_others_deviance(power):
+    truth, pred = [3e-310, 1e295, 1], [1e-310, 1e295, 2]
+    each = [m.mean_tweedie_deviance([y], [p], power=power) for y, p in zip(truth, pred, strict=True)]
+    assert m.mean_tweedie_deviance(truth, pred, power=power) == pytest.approx(np.mean(each), rel=1e-14)

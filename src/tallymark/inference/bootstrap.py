@@ -12,7 +12,7 @@ from tallymark.formulas.labels import divide, or_zero
 from tallymark.formulas.ranking import all_steps
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import precision_sum, twice_area
-from tallymark.kernels.threads import chunks, in_blocks
+from tallymark.kernels.threads import in_blocks
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.scores import Scannable
@@ -21,8 +21,10 @@ MOST_DRAWS = 50_000_000
 RESAMPLES_TOGETHER, ROWS_TOGETHER = 256, 1 << 13
 
 
-def _as_equal_rows(weight: Array, squares: Array) -> tuple[Array, Array]:
-    rows = np.where(weight > 0, np.maximum(np.rint(weight * or_zero((weight, squares))), 1), 0)
+def _as_equal_rows(count: Array, weight: Array, squares: Array) -> tuple[Array, Array]:
+    """There are never more than `count`, even where a light cell's squares were lost in rounding."""
+    effective = np.where(squares > 0, np.rint(weight * or_zero((weight, squares))), count)
+    rows = np.where(weight > 0, np.clip(effective, 1, np.maximum(count, 1)), 0)
     return rows.astype(np.int64), or_zero((weight, rows))
 
 
@@ -33,7 +35,7 @@ def resample_cells(tally: LabelTally, resamples: int, seed: int) -> Counts:
             f"A bootstrap of {tally.size:,} confusion cells by {resamples:,} resamples is over the limit of "
             f"{MOST_DRAWS:,} draws. Lower resamples=, or use interval='analytic'."
         )
-    rows, each = _as_equal_rows(tally.mass.weight, tally.mass.squares)
+    rows, each = _as_equal_rows(*tally.mass)
     draws = np.random.default_rng(seed).multinomial(rows.sum(), rows / rows.sum(), resamples)
     truth, pred = (codes * resamples + np.arange(resamples)[:, None] for codes in (tally.truth, tally.pred))
     shares = draws * (each / tally.mass.weight.sum())
@@ -42,21 +44,23 @@ def resample_cells(tally: LabelTally, resamples: int, seed: int) -> Counts:
 
 def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, seed: int) -> Array:
     """Each resample's AUC, or its average precision. The scores are sorted once."""
-    weight, squares = (np.diff(np.stack(all_steps(tally, name)[1:], axis=1), axis=0) for name in ("weight", "squares"))
-    rows, each = _as_equal_rows(weight, squares)
-    sides = np.resize(np.arange(2, dtype=np.uint8), rows.size).repeat(rows.ravel())
-    row_weight = each.repeat(rows.ravel())
+    rows, each = _as_equal_rows(*(np.diff(all_steps(tally, name)[1:]).T for name in ("rows", "weight", "squares")))
+    each, ends = each.ravel(), rows.cumsum()  # A step has two cells: its positives, and then its negatives.
     # Steps without positives add up as one, in both metrics.
     has_positives = rows[:, 0] > 0
-    ends_step = np.zeros(len(sides), bool)
-    ends_step[rows.sum(1).cumsum()[has_positives | np.append(has_positives[1:], True)] - 1] = True
+    last_rows = ends[1::2][has_positives | np.append(has_positives[1:], True)] - 1
     streams = np.random.default_rng(seed).integers(0, 2**32, resamples, np.uint32)
     resample = (precision_sum if with_precision else twice_area).resampled
 
     def walk(batch: slice) -> Array:
         state = np.zeros((5, len(streams[batch])))
-        for block in chunks(len(sides), ROWS_TOGETHER):
-            resample(sides[block], row_weight[block], ends_step[block], block.start, streams[batch], state)
+        for start in range(0, ends[-1], ROWS_TOGETHER):  # Tied rows are spelt out only a block at a time.
+            stop = min(start + ROWS_TOGETHER, ends[-1])
+            first, last = ends.searchsorted([start, stop - 1], "right")
+            cells = np.arange(first, last + 1).repeat(np.diff(ends[first : last + 1].clip(max=stop), prepend=start))
+            ends_step = np.zeros(len(cells), bool)
+            ends_step[last_rows[slice(*last_rows.searchsorted([start, stop]))] - start] = True
+            resample((cells & 1).astype(np.uint8), each.take(cells), ends_step, start, streams[batch], state)
         return state
 
     tp, fp, _, _, total = np.hstack(in_blocks(walk, resamples, RESAMPLES_TOGETHER))

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextvars
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -46,6 +47,12 @@ def thread_count() -> int:
     """The cores this process may use, capped by TALLYMARK_THREADS and OMP_NUM_THREADS."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cap_in("TALLYMARK_THREADS") or count, cap_in("OMP_NUM_THREADS") or count, count)
+
+
+def cap_threads_of_polars() -> None:
+    """Polars sizes its own pool, once, as it is imported."""
+    if "polars" not in sys.modules and (cap := cap_in("TALLYMARK_THREADS")):
+        os.environ.setdefault("POLARS_MAX_THREADS", str(min(cap, os.cpu_count() or 1)))
 
 
 def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

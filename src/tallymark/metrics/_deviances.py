@@ -13,6 +13,7 @@ from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
+from tallymark.kernels.compiling import Array
 from tallymark.kernels.logarithm import SMALLEST
 from tallymark.metrics._explained import explained_share, r2_score
 from tallymark.metrics._options import is_number
@@ -39,8 +40,24 @@ def _check_domain(targets: Targets, power: float) -> float:
     return min(of_truth, of_pred) if power >= 2 else of_pred
 
 
-def _deviance_sum(targets: Targets, power: float, constant: float | None = None) -> float:
+def _deviance_sum(targets: Targets, power: float, lowest_value: float, constant: float | None = None) -> float:
     """The deviance of the predictions, or of always predicting `constant`. For a power other than 0."""
+    if lowest_value >= SMALLEST or power not in CLOSED_FORMS:
+        return _sum_within_range(targets, power, constant)
+    truth, weight = targets.truth, targets.weight
+    pred = targets.pred if constant is None else np.full(len(truth), constant)
+
+    def scaled_sum(rows: Array, factor: float) -> float:
+        with np.errstate(over="ignore"):
+            scaled = (np.multiply(values[rows], factor, dtype=np.float64) for values in (truth, pred))
+            part = Targets(next(scaled), next(scaled), None, None if weight is None else weight[rows])
+        return _sum_within_range(part, power, None) / factor ** (2 - power)
+
+    is_tiny = (pred < SMALLEST) | ((truth < SMALLEST) & (power >= 2))
+    return scaled_sum(is_tiny, LIFT) + scaled_sum(~is_tiny, 1.0)
+
+
+def _sum_within_range(targets: Targets, power: float, constant: float | None) -> float:
     truth, pred, _, weight = targets
     if power not in CLOSED_FORMS:
         with np.errstate(all="ignore"):
@@ -49,15 +66,6 @@ def _deviance_sum(targets: Targets, power: float, constant: float | None = None)
             return 2 * float(sum_rows(partial(half_tweedie_deviance, power, pred=constant), weight, truth))
     given, offset = (pred, None) if constant is None else (None, np.array([constant]))
     return sum_losses(CLOSED_FORMS[power], truth, given, None, weight, offset).item(1)
-
-
-def _prepared(targets: Targets, power: float) -> tuple[Targets, float]:
-    """Checked targets that hold nothing too small for the logarithm, and what that has multiplied their deviance by."""
-    if _check_domain(targets, power) >= SMALLEST or power not in CLOSED_FORMS:
-        return targets, 1.0
-    with np.errstate(over="ignore"):
-        truth, pred = (np.multiply(values, LIFT, dtype=np.float64) for values in targets[:2])
-    return Targets(truth, pred, None, targets.weight), LIFT ** (2 - power)
 
 
 def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None, power: float = 0) -> float:
@@ -69,10 +77,9 @@ def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None
     targets = _read(y_true, y_pred, sample_weight, power)
     if power == 0:
         return mean_loss(sums.squared, targets).item()
-    lifted, factor = _prepared(targets, power)
-    if not math.isfinite(deviance := _deviance_sum(lifted, float(power))):
+    if not math.isfinite(deviance := _deviance_sum(targets, float(power), _check_domain(targets, power))):
         targets.require_finite()
-    return deviance / total_weight(targets.weight, len(targets.truth)) / factor
+    return deviance / total_weight(targets.weight, len(targets.truth))
 
 
 def mean_poisson_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -100,14 +107,14 @@ def d2_tweedie_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, pow
     0.5
     """
     targets = _read(y_true, y_pred, sample_weight, power)
-    lifted = _prepared(targets, power)[0] if power else targets
-    truth, weight = lifted.truth, lifted.weight
+    lowest_value = _check_domain(targets, power) if power else 0.0
+    truth, weight = targets.truth, targets.weight
     if power == 0 or len(truth) < 2:
-        return r2_score(truth, lifted.pred, sample_weight=weight)
-    if not math.isfinite(loss := _deviance_sum(lifted, float(power))):
+        return r2_score(truth, targets.pred, sample_weight=weight)
+    if not math.isfinite(loss := _deviance_sum(targets, float(power), lowest_value)):
         targets.require_finite()
     total = total_weight(weight, len(truth))
     if not spread(truth, None, None, weight, total).any():
         return float(not mean_loss(sums.absolute, targets).any())
     mean = -sum_losses(sums.absolute, truth, None, None, weight).item(0) / total
-    return float(explained_share(loss, _deviance_sum(lifted, float(power), mean)))
+    return float(explained_share(loss, _deviance_sum(targets, float(power), min(lowest_value, mean), mean)))

@@ -6,11 +6,10 @@ A reader for each format yields raw chunks; `part` types them by the table's lay
 
 from __future__ import annotations
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tallymark.kernels.threads import cap_in
+from tallymark.kernels.threads import cap_threads_of_polars
 from tallymark.sources import columns
 from tallymark.sources.layout import Layout, Retype, Wanted, with_settled_layout
 from tallymark.sources.paths import expand
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
     from tallymark.sources.opening import open_table
     from tallymark.sources.part import Batch, Part
     from tallymark.sources.table import Table
-
-if _cap := cap_in("TALLYMARK_THREADS"):  # Polars sizes its own pool, once, as it is imported.
-    os.environ.setdefault("POLARS_MAX_THREADS", str(min(_cap, os.cpu_count() or 1)))
 
 _HOMES = {
     "Batch": "part",
@@ -53,4 +49,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    cap_threads_of_polars()
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -68,16 +68,14 @@ def _count(summarise: Callable[..., Any], truth: Any, pred: Any, weight: Array |
             as_indicators(truth, "y_true")
             as_indicators(pred, "y_pred")
             raise
-    both = _sparse(truth, "y_true", 2) + _sparse(pred, "y_pred", 1)  # A hit is 3, a false alarm 1 and a miss 2.
+    truth, pred = _sparse(truth, "y_true"), _sparse(pred, "y_pred")
 
     def count_sparse(block: slice) -> Any:
-        starts = both.indptr[block.start : block.stop + 1]
-        size, cells = len(starts) - 1, slice(starts[0], starts[-1])
-        outcomes, row_of = (both.data[cells] % 3).astype(np.intp), np.arange(size).repeat(np.diff(starts))
+        both = _marked(truth, block, 2) + _marked(pred, block, 1)  # A hit is 3, a false alarm 1 and a miss 2.
+        size = both.shape[0]
+        outcomes, row_of = (both.data % 3).astype(np.intp), np.arange(size).repeat(np.diff(both.indptr))
         masses = None if weight is None else weight[block]
-        stored = np.bincount(
-            outcomes * labels + both.indices[cells], masses if masses is None else masses[row_of], 3 * labels
-        )
+        stored = np.bincount(outcomes * labels + both.indices, masses if masses is None else masses[row_of], 3 * labels)
         stored = stored.reshape(3, labels).astype(np.float64)
         by_label = np.vstack([stored, remainder(size if masses is None else masses.sum(), stored.sum(0))])
         return summarise(by_label, np.bincount(outcomes * size + row_of, None, 3 * size).reshape(3, size), masses)
@@ -85,9 +83,18 @@ def _count(summarise: Callable[..., Any], truth: Any, pred: Any, weight: Array |
     return in_blocks(count_sparse, rows, max(BLOCK // 4, labels))
 
 
-def _sparse(table: Any, name: str, mark: int) -> Any:
-    """A sparse table that holds `mark` for each label."""
+def _sparse(table: Any, name: str) -> Any:
     from scipy.sparse import csr_array
 
-    table = table if is_sparse(table) else csr_array(as_indicators(table, name))
-    return csr_array((np.full(len(table.indices), mark, np.int8), table.indices, table.indptr), table.shape)
+    return table if is_sparse(table) else csr_array(as_indicators(table, name))
+
+
+def _marked(table: Any, rows: slice, mark: int) -> Any:
+    """Some rows of a sparse table, with `mark` for each label."""
+    from scipy.sparse import csr_array
+
+    starts = table.indptr[rows.start : rows.stop + 1]
+    labels = table.indices[starts[0] : starts[-1]]
+    return csr_array(
+        (np.full(len(labels), mark, np.int8), labels, starts - starts[0]), (len(starts) - 1, table.shape[1])
+    )
