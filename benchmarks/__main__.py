@@ -12,7 +12,8 @@ SUITES = {
     "processes": "import time and the command",
     "wide": "every function and option on many kinds of input, from 100 to 10M rows (about 30 minutes)",
     "scale": "memory at 100M rows, on one machine and on Dask (writes 2 GB to a temporary folder)",
-    "coverage": "a simulation of interval coverage, false alarms and findings (about 5 minutes)",
+    "coverage": "coverage, width, false alarms and power on friendly data (about 10 minutes)",
+    "hard_data": "coverage and false alarms with few positives, long tails, weights and clusters (about 5 minutes)",
 }
 DEFAULT = ["cold", "targets", "functions", "evaluation", "processes"]
 

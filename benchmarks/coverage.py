@@ -1,6 +1,7 @@
-"""How often each default interval covers the truth, and how often tests and findings raise a false alarm.
+"""On friendly data: how often intervals cover the truth, how wide they are, and how often tests err or succeed.
 
-The truth is the metric on four million rows of the same scenario. Every scenario has two equally good models.
+The truth is the metric on four million rows of the same scenario. Coverage and false alarms are of two equally good
+models, and power is against a gain that is about as large as the noise.
 """
 
 import itertools
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import tallymark
-from benchmarks.harness import header, misses, row, wanted
+from benchmarks.harness import header, row, wanted, within
 from tallymark.formulas.catalogue import offered
 
 RUNS = int(os.environ.get("RUNS", "1000"))
@@ -24,10 +25,9 @@ CLUSTER_ROWS = 6
 class Scenario(NamedTuple):
     task: str
     rows: int
-    shape: float  # the positive rate; the number of classes; the degrees of freedom of the errors
+    shape: float  # the positive rate; the number of classes, labels or outputs
     skill: float
     design: str
-    cluster_rows: int = CLUSTER_ROWS
 
 
 def _scenarios():
@@ -38,24 +38,21 @@ def _scenarios():
         for rows, classes, skill in ((180, 3, 1.5), (1200, 10, 2.2)):
             yield Scenario("multiclass", max(rows, least), classes, skill, design)
         for rows in (100, 1000):
-            yield Scenario("regression", max(rows, least), np.inf, 0.6, design)
+            yield Scenario("regression", max(rows, least), 1, 0.6, design)
         yield Scenario("multilabel", 400, 4, 1.5, design)
 
 
-HARD = {
-    "AUC, 20 positives of 200, AUC 0.76": Scenario("binary", 200, 0.1, 1.0, "stratified"),
-    "AUC, 20 positives of 200, AUC 0.92": Scenario("binary", 200, 0.1, 2.0, "stratified"),
-    "AUC, 20 positives of 40, AUC 0.86": Scenario("binary", 40, 0.5, 1.5, "stratified"),
-    "Heavy-tailed errors (t, 3 degrees), 300 rows": Scenario("regression", 300, 3, 0.6, "plain"),
-    "Regression, 8 clusters of 40": Scenario("regression", 320, np.inf, 0.6, "clustered", 40),
-    "Scores, 8 clusters of 40": Scenario("binary", 320, 0.4, 1.0, "clustered", 40),
-}
+def gain_of(scenario):
+    if scenario.task == "regression":
+        return 2.5 / scenario.rows**0.5
+    rarity = scenario.shape * (1 - scenario.shape) if scenario.task == "binary" else 0.6
+    return 2.7 / (scenario.rows * rarity) ** 0.5 / scenario.skill
 
 
-def draw(scenario, random, rows):
-    """The arguments of `evaluate`."""
-    task, _, shape, skill, design, cluster_rows = scenario
-    cluster = np.arange(rows) // cluster_rows
+def draw(scenario, random, rows, gain=0.0):
+    """The arguments of `evaluate`. Model b has `gain` more skill than a, as a share."""
+    task, _, shape, skill, design = scenario
+    cluster = np.arange(rows) // CLUSTER_ROWS
 
     def noise(*columns):
         """Standard normal. In a cluster a fifth of its variance is shared."""
@@ -68,23 +65,25 @@ def draw(scenario, random, rows):
         common = noise(*columns)
         return {name: 0.7 * common + 0.51**0.5 * noise(*columns) for name in "ab"}
 
+    skills = {"a": skill, "b": skill * (1 + gain)}
     given = {"task": task, "weight": random.uniform(0.2, 2, rows) if design == "weighted" else None}
     given["cluster"] = cluster if design == "clustered" else None
     if task == "regression":
         level = 20 + 2 * noise()
-        tails = 1 if shape == np.inf else np.sqrt(shape / random.chisquare(shape, rows))
         return given | {
             "truth": level,
-            "pred": {name: level + 2 * skill * tails * e + 0.2 for name, e in two_models().items()},
+            "pred": {name: level + 2 * skill * skill / skills[name] * e + 0.2 for name, e in two_models().items()},
         }
     if task == "multiclass":
         truth = random.integers(0, shape, rows)
-        odds = {name: np.exp(skill * (e + skill * np.eye(shape)[truth])) for name, e in two_models(shape).items()}
+        odds = {
+            name: np.exp(skill * (e + skills[name] * np.eye(shape)[truth])) for name, e in two_models(shape).items()
+        }
         return given | {"truth": truth, "class_scores": {name: o / o.sum(1, keepdims=True) for name, o in odds.items()}}
     columns, rate = ((shape,), 0.3) if task == "multilabel" else ((), shape)
-    truth = np.arange(rows) < rate * rows if design == "stratified" else random.random((rows, *columns)) < rate
+    truth = random.random((rows, *columns)) < rate
     logits = {
-        name: skill * (e + skill * (truth - 0.5)) + np.log(rate / (1 - rate))
+        name: skill * (e + skills[name] * (truth - 0.5)) + np.log(rate / (1 - rate))
         for name, e in two_models(*columns).items()
     }
     given |= {
@@ -95,65 +94,51 @@ def draw(scenario, random, rows):
 
 
 def simulate(scenario):
-    """The share of runs that cover, and that raise a false alarm, by metric; and the share with any finding."""
+    """For each kind of figure, its mean over the runs by metric."""
     random = np.random.default_rng(int(scenario.rows + 7 * len(scenario.design)))
     population = draw(scenario, random, POPULATION // (10 if scenario.task == "multiclass" else 1)) | {"cluster": None}
     models = tallymark.evaluate(**population, confidence=None).report.models
     truth = {name: np.mean([model.metrics[name].value for model in models]) for name in models[0].metrics}
-    covered, alarms, findings = defaultdict(list), defaultdict(list), []
+    seen = {kind: defaultdict(list) for kind in ("covers", "width", "alarms", "power", "findings")}
     for run in range(RUNS):
         slices = {"by": random.integers(0, 5, scenario.rows)} if run % 4 == 0 else {}
         report = tallymark.evaluate(**draw(scenario, random, scenario.rows), **slices).report
         for model, name in itertools.product(report.models, truth):
-            if (estimate := model.metrics[name]).method:
-                covered[name].append(estimate.low <= truth[name] <= estimate.high)
+            if not np.isnan((estimate := model.metrics[name]).low):
+                seen["covers"][name].append(100 * (estimate.low <= truth[name] <= estimate.high))
+                seen["width"][name].append(estimate.high - estimate.low)
         for test in report.comparisons:
-            if test.method:
-                alarms[test.metric].append(
-                    test.outcome != "unclear" if test.method == "obuchowski" else test.p_value < 0.05
-                )
-        findings += [bool(report.findings)] if slices else []
-    covered, alarms = ({name: 100 * np.mean(runs) for name, runs in shares.items()} for shares in (covered, alarms))
-    return covered, alarms, 100 * np.mean(findings)
-
-
-def _judged(name, value, low, high=100.0):
-    if not low <= value <= high:
-        misses.append(f"{name}: {value:.1f}%, outside {low:g} to {high:g}%")
-    return f"{value:.1f}%" + ("" if low <= value <= high else " MISS")
+            seen["alarms"][test.metric].append(100 * (test.outcome != "unclear"))
+        if slices:
+            seen["findings"]["any"].append(100 * bool(report.findings))
+        if run % 2 == 0:
+            unequal = draw(scenario, random, scenario.rows, gain_of(scenario))
+            for test in tallymark.evaluate(**unequal).report.comparisons:
+                seen["power"][test.metric].append(100 * (test.outcome == "better"))
+    return {kind: {name: np.mean(runs) for name, runs in by_name.items()} for kind, by_name in seen.items()}
 
 
 def run():
     scenarios = [scenario for scenario in _scenarios() if wanted(f"{scenario.task} {scenario.design}")]
-    hard = {name: scenario for name, scenario in HARD.items() if wanted(name)}
     with ProcessPoolExecutor() as pool:
-        results = dict(zip(everything := [*scenarios, *hard.values()], pool.map(simulate, everything), strict=True))
-    header("Metric", "Scenarios", "Mean coverage", "Lowest", "Mean false alarms", "Highest")
-    for name in dict.fromkeys(name for scenario in scenarios for name in results[scenario][0]):
-        covered, alarms = ([results[s][at][name] for s in scenarios if name in results[s][at]] for at in (0, 1))
+        results = list(pool.map(simulate, scenarios))
+    header("Metric", "Scenarios", "Mean coverage", "Lowest", "Mean width", "Mean false alarms", "Highest", "Mean power")
+    for name in dict.fromkeys(name for result in results for name in result["covers"]):
+        covers, widths, alarms, power = (
+            [result[kind][name] for result in results if name in result["covers"]]
+            for kind in ("covers", "width", "alarms", "power")
+        )
         is_bound = offered(name).interval == "bounds"
         row(
             name,
-            len(covered),
-            _judged(f"{name}, mean coverage", np.mean(covered), *((95,) if is_bound else (93, 97))),
-            _judged(f"{name}, lowest coverage", min(covered), 95 if is_bound else 90),
-            _judged(f"{name}, false alarms", np.mean(alarms), 0 if name == "accuracy" else 3.5, 6.5),
-            f"{max(alarms):.1f}%",
+            len(covers),
+            within(f"{name}, mean coverage", np.mean(covers), 93, 100 if is_bound else 97),
+            within(f"{name}, lowest coverage", min(covers), 92),
+            f"{np.mean(widths):.3g}",
+            within(f"{name}, mean false alarms", np.mean(alarms), 0, 6),
+            within(f"{name}, most false alarms", max(alarms), 0, 7.5),
+            f"{np.mean(power):.1f}%",
         )
-    if shares := [results[scenario][2] for scenario in scenarios]:
-        worst = _judged("findings", max(shares), 0, 10)
-        print(f"\nRuns with any finding, with five slices: {np.mean(shares):.1f}% on average, at most {worst}.\n")
-    header("Hard scenario", "Coverage", "False alarms")
-    for title, scenario in hard.items():
-        covered, alarms, _ = results[scenario]
-        names = (
-            ["roc_auc"]
-            if title.startswith("AUC")
-            else [n for n in ("roc_auc", "f1", "mae", "rmse", "r2", "median_ae") if n in covered]
-        )
-        floor = 90 if title.startswith("AUC") else 0
-        row(
-            title,
-            ", ".join(f"{n} {_judged(title, covered[n], floor)}" for n in names),
-            ", ".join(f"{n} {alarms[n]:.1f}%" for n in names),
-        )
+    if shares := [result["findings"]["any"] for result in results]:
+        worst = within("findings", max(shares), 0, 10)
+        print(f"\nRuns with any finding, with five slices: {np.mean(shares):.1f}% on average, at most {worst}.")

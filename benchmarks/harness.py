@@ -141,3 +141,13 @@ def race(name, function, args, options=None, targets=(None, None), budget=0.3, t
         against(f"{name}, {peer}", timing.peer_time / ours, targets[1]) if peer else "-",
     )
     return timing
+
+
+def within(name, percent, low, high=100.0):
+    """A share from a simulation, noted as a miss if it lies outside its limits."""
+    if percent != percent:
+        return "-"
+    if low <= round(percent, 1) <= high:
+        return f"{percent:.1f}%"
+    misses.append(f"{name}: {percent:.1f}%, outside {low:g} to {high:g}%")
+    return f"{percent:.1f}% MISS"

@@ -17,6 +17,8 @@ Label = str | int | float | bool
 Task = Literal["binary", "multiclass", "multilabel", "regression"]
 Outcome = Literal["better", "worse", "unclear"]
 
+LEAST_EVIDENCE = 5  # rows, rows of the rarer class, or clusters. With fewer there is no interval and no verdict.
+
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
@@ -74,7 +76,8 @@ class Cutoff:
     cost: float = nan
     cost_flagging_none: float = nan
     held_out_cost: float = nan
-    held_out: dict[str, Estimate] = field(default_factory=dict)  # cross-fitted label metrics
+    held_out: dict[str, Estimate] = field(default_factory=dict)  # the cross-fitted label metrics, as reported
+    in_sample: dict[str, Estimate] = field(default_factory=dict)  # those on the rows that chose it, which flatter it
     reason: str | None = None  # why a tuned cut-off has no cross-fitted figures
 
     def __float__(self) -> float:
@@ -229,7 +232,7 @@ class Report:
     metrics: list[MetricInfo]  # a model lacks those that its predictions cannot give
     models: list[ModelResult]
     trivial: dict[str, float]  # the trivial predictor's value, for the metrics that it has
-    trivial_name: str
+    trivial_name: str  # of the headline's
     confidence: float | None
     labels: list[Label] = field(default_factory=list)
     positive: Label | None = None

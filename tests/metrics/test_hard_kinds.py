@@ -11,7 +11,7 @@ import pytest
 import scipy.sparse
 
 from tallymark import metrics as m
-from tallymark.metrics import _outputs
+from tallymark.formulas import quantiles
 
 CELLS = [1, 1, 0, 0], [1, 0, 1, 0]  # tp, fn, fp, tn
 
@@ -222,7 +222,7 @@ def test_a_long_median_is_exact_whatever_its_sample_suggests(rows, kind):
     if kind == "tied":
         errors = errors.round(1)
     if kind == "misleading sample":
-        errors[:: rows // _outputs.SAMPLE | 1] += 5
+        errors[:: rows // quantiles.SAMPLE | 1] += 5
     assert m.median_absolute_error(np.zeros(rows), errors) == pytest.approx(np.median(errors), rel=1e-15)
 
 

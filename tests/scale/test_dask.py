@@ -84,7 +84,9 @@ def test_equal_to_one_machine(client, frame, given):
 def test_what_needs_all_rows_says_so(client, frame):
     given = {"truth": "y", "score": ["a", "b"], "cutoff": "f1"}
     spread, local = (tallymark.evaluate(**given, data=data) for data in (partitioned(frame), frame))
-    assert_same(spread.to_dict()["models"], local.to_dict()["models"], rtol=1e-10)
+    assert_same(*(each.to_dict()["models"]["a"]["roc_auc"] for each in (spread, local)), rtol=1e-10)
+    tuned = spread["f1", "a"]
+    assert tuned.value == local.cutoffs["a"].in_sample["f1"].value and np.isnan(tuned.low) and "machine" in tuned.reason
     assert spread.cutoffs["a"].threshold == local.cutoffs["a"].threshold and "one machine" in spread.cutoffs["a"].reason
     tests = {test.metric: test for test in spread.report.comparisons}
     assert (

@@ -86,7 +86,7 @@ def test_labels_stay_text_in_the_workbook(tmp_path):
 
 
 def test_markdown_gives_the_figures():
-    assert "| Precision | - | 0.8000 (0.6087 to 0.9114) |" in markdown.render(factory.binary())
+    assert "| Precision | 0.3000 | 0.8000 (0.6087 to 0.9114) |" in markdown.render(factory.binary())
     assert re.search(r"region = West .* \*\*worse\*\* \|", markdown.render(factory.credit()))
 
 

@@ -35,7 +35,7 @@ def test_one_model_is_short_and_complete():
     screen = render(factory.binary())
     assert screen.startswith("AUC is 0.9167 ")
     assert len(screen.splitlines()) <= 28
-    assert row(screen, "Precision") == ["Precision", "-", "0.8000", "[0.6087,", "0.9114]"]
+    assert row(screen, "Precision") == ["Precision", "0.3000", "0.8000", "[0.6087,", "0.9114]"]
     assert row(screen, "bad")[3:] == ["30", "0.8000", "0.6667", "0.7273", "0.9286"]
     assert "Kappa" not in screen
 

@@ -8,7 +8,6 @@ import re
 from typing import NamedTuple
 
 from tallymark.analysis.cutoff_rules import number_or_nan
-from tallymark.analysis.verdict import honest_estimate
 from tallymark.formulas.catalogue import offered
 from tallymark.messages import say
 from tallymark.records import Check, Comparison, Estimate, Report
@@ -70,4 +69,4 @@ def _figure_of(report: Report, requirement: Requirement) -> Estimate | Compariso
         return next((test for test in report.comparisons if (test.model, test.metric) == (model.name, name)), lacking)
     if metric.tally == "labels" and model.cutoff and model.cutoff.reason:
         return Estimate(math.nan, reason=model.cutoff.reason)  # The tuned figure flatters, so it may not pass a check.
-    return honest_estimate(model, name) or lacking
+    return model.metrics.get(name, lacking)

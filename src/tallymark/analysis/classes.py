@@ -10,7 +10,8 @@ from tallymark.analysis.class_names import declared_labels
 from tallymark.analysis.limits import check_classes
 from tallymark.analysis.study import Study
 from tallymark.formulas import labels as formulas
-from tallymark.inference.label_gauge import CountsGauge, LabelGauge
+from tallymark.inference.counts_gauge import CountsGauge
+from tallymark.inference.label_gauge import LabelGauge
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.rows import TRUTH
 from tallymark.kernels.compiling import Array

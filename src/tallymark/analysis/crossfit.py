@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tallymark.analysis.cutoff_rules import Rule
@@ -15,17 +17,23 @@ from tallymark.tallies.ordering import gather, sort_with_rows
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
-FOLDS = 10
+FOLDS, HALVES = 10, 20
 
 
-def held_out_flags(
+class CrossFit(NamedTuple):
+    flags: Array  # each row's decision
+    rival_thresholds: Array  # chosen on random halves of the rows, they vary as those of other samples would
+
+
+def cross_fit(
     rule: Rule, rows: Rows, model: str, is_positive: Array, seed: int, confidence: float | None
-) -> Array | None:
-    """Each row's decision, or None with a single cluster. A fold whose constraint cannot be met flags nothing."""
+) -> CrossFit | None:
+    """None with a single cluster. Rows on which the constraint cannot be met choose to flag nothing."""
+    random = np.random.default_rng(seed)
     scores = rows.values(("score", model))
     order = _canonical_order(rows, scores)
     ordered, is_positive = gather(scores, order), gather(is_positive, order)
-    folds = _deal(rows, order, is_positive, np.random.default_rng(seed))
+    folds = _deal(rows, order, is_positive, random)
     if not folds.any():
         return None
     weight, amount = (
@@ -34,14 +42,17 @@ def held_out_flags(
     everything = Sorted(ordered, weight=weight, amount=amount if amount is None or weight is None else amount * weight)
     sides = [(everything.part(members), folds[members]) for members in map(np.flatnonzero, (is_positive, ~is_positive))]
 
-    def threshold_without(fold: int) -> float:
-        positives, negatives = (side.part(np.flatnonzero(own != fold)) for side, own in sides)
+    def threshold_of(is_chosen: Array) -> float:
+        positives, negatives = (side.part(is_chosen.take(own).nonzero()[0]) for side, own in sides)
         return choose(rule, ScoreTally(positives, negatives), confidence).threshold
 
-    thresholds = np.array(map_if_large(threshold_without, range(folds.max() + 1), len(rows) * FOLDS))
+    count = folds.max() + 1
+    halves = random.permuted(np.tile(np.arange(count) < count // 2, (HALVES // 2 if confidence else 0, 1)), axis=1)
+    choices = [*~np.eye(count, dtype=bool), *halves, *~halves]
+    thresholds = np.array(map_if_large(threshold_of, choices, len(rows) * len(choices)))
     flags = np.empty(len(rows), bool)
     flags[order] = ordered >= thresholds.take(folds)
-    return flags
+    return CrossFit(flags, np.nan_to_num(thresholds[count:], nan=np.inf, posinf=np.inf))
 
 
 def _deal(rows: Rows, order: Array, is_positive: Array, random: np.random.Generator) -> Array:

@@ -10,14 +10,14 @@ import numpy as np
 from tallymark.analysis.classes import class_weights, positive_mass
 from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
-from tallymark.analysis.verdict import beats, honest_estimate
+from tallymark.analysis.trivial import Constant
 from tallymark.analysis.wording import figure, percent, series
-from tallymark.formulas.catalogue import Metric, offered
+from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.probabilities import Bins
 from tallymark.inference.distributions import chi_squared_above, two_sided_p
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
-from tallymark.records import Estimate, Finding, ModelResult, Report
+from tallymark.records import Finding, ModelResult, Outcome, Report
 from tallymark.tallies.ledger import DROPPED, EVERYTHING, SIZE
 
 ALPHA = 0.01  # for each kind of finding, shared among the models and slices that it looks at
@@ -29,34 +29,27 @@ def finding(kind: str, key: str = "", /, **values: object) -> Finding:
     return Finding(kind, say(f"finding.{key or kind}", **values))
 
 
+def worst_first(merits: dict[str, float]) -> list[str]:
+    return sorted(merits, key=merits.__getitem__)
+
+
 def no_better_than_trivial(
-    report: Report, headline: Metric, already_told: list[str], by_chance: list[str]
+    report: Report,
+    metric: Metric,
+    trivial: dict[str, Constant],
+    standings: dict[str, Outcome | None],
+    by_chance: list[str],
+    already_told: list[str],
 ) -> Iterator[Finding]:
-    if report.task == "regression" and headline.name not in report.trivial:
-        headline = next((offered(name) for name in report.trivial if name in ("rmse", "mse", "r2")), headline)
-    models = [model for model in report.models if model.name not in already_told]
-    weak = [model.name for model in models if _is_trivial(honest_estimate(model, headline.name), report, headline)]
-    if weak:
-        yield finding(
-            "no_better_than_trivial", models=series(weak), metric=title(headline), trivial=report.trivial_name
-        )
-    if guessing := [name for name in by_chance if name not in weak + already_told]:
+    sign = -1 if metric.better == "lower" else 1
+    models = [model for model in report.models if model.name not in already_told and metric.name in model.metrics]
+    names = worst_first({model.name: sign * model.metrics[metric.name].value for model in models})
+    for outcome, key in (("worse", "worse_than_trivial"), ("unclear", "no_better_than_trivial")):
+        if weak := [name for name in names if standings.get(name) == outcome]:
+            told = {"models": series(weak), "metric": title(metric), "trivial": trivial[metric.name].description}
+            yield finding("no_better_than_trivial", key, **told)
+    if guessing := [name for name in names if name in by_chance and standings.get(name) in (None, "better")]:
         yield finding("no_better_than_trivial", "chance", models=series(guessing))
-
-
-def _is_trivial(estimate: Estimate | None, report: Report, metric: Metric) -> bool:
-    trivial = report.trivial.get(metric.name)
-    if (
-        estimate is None
-        or math.isnan(estimate.value)
-        or trivial is None
-        or metric.better == "zero"
-        or metric.interval == "none"
-    ):
-        return False
-    gain = (estimate.value - trivial) * (-1 if metric.better == "lower" else 1)
-    # A skewed interval can reach the trivial value from far away, and that is no sign of a weak model.
-    return not (gain > 2.5 * estimate.se > 0 or beats(estimate, trivial, metric))
 
 
 def label_findings(report: Report, model: ModelResult) -> Iterator[Finding]:
@@ -80,20 +73,18 @@ def label_findings(report: Report, model: ModelResult) -> Iterator[Finding]:
 
 
 def miscalibration(models: dict[str, Bins], inflation: float, of_winner: bool) -> Iterator[Finding]:
-    """One finding, with the figures of the last such model."""
+    """One finding, with the figures of the worst such model."""
     told = {
         name: case
         for name, bins in models.items()
         for case in _miscalibrated(name, bins, inflation, len(models), of_winner)
     }
     if told:
-        *others, last = told
-        message = (
-            say("finding.and_likewise", message=told[last].message, models=series(others))
-            if others
-            else told[last].message
-        )
-        yield Finding(told[last].kind, message)
+        worst, *others = worst_first({name: -models[name].calibration_error() for name in told})
+        message = told[worst].message
+        if others:
+            message = say("finding.and_likewise", message=message, models=series(others))
+        yield Finding(told[worst].kind, message)
 
 
 def _miscalibrated(name: str, bins: Bins, inflation: float, models: int, of_winner: bool) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.analysis import cutoffs, readers
+from tallymark.analysis import crossfit, cutoffs, readers
 from tallymark.analysis.class_names import declared_labels
 from tallymark.analysis.study import Study
 from tallymark.formulas import ranking
@@ -45,6 +45,7 @@ class Model:
         low, high = sorted(map(self.in_own_units, ends))
         self.has_probabilities = low >= 0 and high <= 1
         self.threshold = self._choose_threshold()
+        self.rival_thresholds: Array | None = None  # Once it is cross-fitted; see `CrossFit`.
 
     def in_own_units(self, threshold: Any) -> Any:
         return 0 - threshold if self.is_lower else threshold
@@ -68,6 +69,34 @@ class Model:
     def is_tuned(self) -> bool:
         rule = self.study.options.rule
         return self.scores is not None and rule is not None and rule.tuned
+
+    def cross_fit(self) -> None:
+        """If it is tuned and the rows are at hand, each row's label now comes from a cut-off chosen without it."""
+        rows, options, positive = self.study.at_hand(), self.study.options, self.study.positive
+        if not self.is_tuned or rows is None or options.rule is None or positive is None:
+            return
+        is_positive = readers.positives(positive, rows)
+        if fit := crossfit.cross_fit(options.rule, rows, self.name, is_positive, options.seed, options.confidence):
+            rows.add(("held_out", self.name), Column(fit.flags))
+            self.rival_thresholds = fit.rival_thresholds
+
+    @property
+    def is_cross_fitted(self) -> bool:
+        return self.rival_thresholds is not None
+
+    def tuning(self, metrics: list[Metric]) -> dict[str, float]:
+        """The variance that each label metric has from the choice of the cut-off alone."""
+        if self.rival_thresholds is None or not len(self.rival_thresholds):
+            return {}
+        rivals = {metric.name: self._at_rivals.values(metric) for metric in metrics if metric.tally == "labels"}
+        defined = {name: values[~np.isnan(values)] for name, values in rivals.items()}
+        return {name: float(values.var()) if len(values) else 0.0 for name, values in defined.items()}
+
+    @cached_property
+    def _at_rivals(self) -> LabelGauge:
+        assert self.rival_thresholds is not None
+        tallies = [self._outcomes(self.scores, threshold) for threshold in self.rival_thresholds]
+        return LabelGauge(tallies, ZERO_AND_ONE, 1, None)  # type: ignore[arg-type]
 
     @property
     def has_labels(self) -> bool:
@@ -130,13 +159,16 @@ class Model:
             positive = None if study.positive is None else self.labels.tolist().index(study.positive)
             read = partial(readers.class_numbers, self.labels, self.name)
             return LabelGauge(self._tallies(groups, "labels"), self.labels, positive, read)
-        tallies = [self._outcomes(scores) for scores in self._tallies(groups, "scores")]
-        return LabelGauge(
-            tallies, ZERO_AND_ONE, 1, partial(readers.flags_at, study.positive, self.name, self.threshold)
-        )
+        return self._held_out_gauge(groups) if self.is_cross_fitted else self.gauge_at_threshold(groups)
 
-    def _outcomes(self, scores: Any) -> LabelTally:
-        outcomes = ranking.outcomes_at(self.threshold).over(scores)  # type: ignore[arg-type]
+    def gauge_at_threshold(self, groups: list[Group]) -> LabelGauge:
+        assert self.threshold is not None
+        tallies = [self._outcomes(scores, self.threshold) for scores in self._tallies(groups, "scores")]
+        read = partial(readers.flags_at, self.study.positive, self.name, self.threshold)
+        return LabelGauge(tallies, ZERO_AND_ONE, 1, read)
+
+    def _outcomes(self, scores: Any, threshold: float) -> LabelTally:
+        outcomes = ranking.outcomes_at(threshold).over(scores)
         count = outcomes["rows"].astype(np.int64)
         mass = (
             Mass(count, outcomes["weight"], outcomes["squares"])
@@ -145,8 +177,7 @@ class Model:
         )
         return LabelTally(ZERO_AND_ONE, CELL_TRUTH, CELL_PRED, mass)
 
-    def held_out_gauge(self, groups: list[Group]) -> LabelGauge:
-        """Label metrics of the cross-fitted decisions, which must be among the rows by now."""
+    def _held_out_gauge(self, groups: list[Group]) -> LabelGauge:
         read = partial(readers.held_out_flags, self.study.positive, self.name)
         parts: list[Any] = [self.study.at_hand(group) for group in groups]
         tallies = [tally_labels(*map(Column, read(rows)), rows.weight) for rows in parts]  # type: ignore[call-arg, arg-type]
@@ -162,7 +193,8 @@ class Model:
 
     def _loss_gauge(self, groups: list[Group]) -> Gauge:
         classes = dict(self.study.plan.score_classes)[self.name]
-        return LossGauge(self._tallies(groups, "losses"), partial(readers.loss_terms, classes, self.name))
+        lowest = np.array([extent.low for extent in self._tallies(groups, "extent")])
+        return LossGauge(self._tallies(groups, "losses"), partial(readers.loss_terms, classes, self.name), lowest)
 
     def _score_gauge(self, groups: list[Group], names: list[str], with_variance: Collection[str], extra: Any) -> Gauge:
         study = self.study

@@ -13,19 +13,21 @@ from tallymark import __version__
 from tallymark.analysis import curves, findings, readers, results, selection
 from tallymark.analysis.assumptions import assumptions
 from tallymark.analysis.classes import class_labels, positive_mass
-from tallymark.analysis.measuring import design_of
 from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.sampling import design_of
 from tallymark.analysis.slice_findings import slice_findings
 from tallymark.analysis.slices import measure_groups, slice_results
+from tallymark.analysis.standing import standing
 from tallymark.analysis.study import Study
-from tallymark.analysis.trivial import trivial_predictor
-from tallymark.analysis.verdict import honest_estimate, verdict
+from tallymark.analysis.trivial import Constant, trivial_predictors
+from tallymark.analysis.verdict import verdict
 from tallymark.formulas import probabilities, ranking
 from tallymark.formulas.catalogue import Metric, offered
 from tallymark.inference.estimates import estimates
 from tallymark.inference.row_variance import cluster_inflation, count_clusters
 from tallymark.inference.score_gauge import ECE_EDGES, ScoreGauge
 from tallymark.inputs.rows import CLUSTER
+from tallymark.messages import say
 from tallymark.records import Estimate, Finding, Report
 from tallymark.tallies.ledger import EVERYTHING
 
@@ -37,13 +39,14 @@ def analyse(study: Study) -> Report:
         study, selection.candidates(study), lambda metric: sum(m.can_give(metric) for m in models)
     )
     names = [metric.name for metric in metrics]
-    results.cross_fit(study, models)
+    for model in models:
+        model.cross_fit()
     gauges, scans = {}, {}
     for model in models:
         gauges[model.name], scans[model.name] = _walk(model, metrics)
     measured = measure_groups(study, models, [EVERYTHING], metrics, names, gauges)
     inflation = _inflation(study)
-    trivial_name, trivial = trivial_predictor(study, metrics, labels)
+    trivial = trivial_predictors(study, metrics, labels)
     positives, positive_weight = (None, math.nan) if study.positive is None else positive_mass(study, EVERYTHING)
     rows = study.at_hand()
     report = Report(
@@ -54,8 +57,8 @@ def analyse(study: Study) -> Report:
         models=[
             results.model_result(m, metrics, gauges[m.name], measured, labels, scans[m.name], inflation) for m in models
         ],
-        trivial=trivial,
-        trivial_name=trivial_name,
+        trivial={name: constant.value for name, constant in trivial.items()},
+        trivial_name=trivial[names[0]].description if names[0] in trivial else say("trivial.each"),
         confidence=study.options.confidence,
         labels=labels,
         positive=study.positive,
@@ -71,8 +74,27 @@ def analyse(study: Study) -> Report:
         version=__version__,
     )
     by_chance = [model.name for model in models if _is_chance(model, report, metrics[0])]
-    found = list(_findings(study, report, models, metrics[0], scans, inflation, by_chance))
-    return dataclasses.replace(report, verdict=verdict(report, metrics[0], by_chance), findings=found)
+    judged = _judged_against_trivial(study, metrics, trivial)
+    standings = {
+        model.name: standing(model, gauges[model.name], judged, result.metrics[judged.name], trivial[judged.name])
+        for model, result in zip(models, report.models, strict=True)
+        if judged.name in trivial and judged.name in result.metrics
+    }
+    backwards = findings.worst_first(
+        {model.name: scans[model.name]["roc_auc"] for model in models if _is_reversed(model, report, scans[model.name])}
+    )
+    found = [findings.finding("auc_below_half", model=name, auc=f"{scans[name]['roc_auc']:.4f}") for name in backwards]
+    found += findings.no_better_than_trivial(report, judged, trivial, standings, by_chance, backwards)
+    found += _other_findings(study, report, metrics[0], scans, inflation, backwards)
+    sentence = verdict(report, metrics[0], standings if judged is metrics[0] else {}, by_chance)
+    return dataclasses.replace(report, verdict=sentence, findings=found)
+
+
+def _judged_against_trivial(study: Study, metrics: list[Metric], trivial: dict[str, Constant]) -> Metric:
+    """The headline; or squared error, where the rows went by without leaving the truth's median behind."""
+    if study.plan.task != "regression" or metrics[0].name in trivial:
+        return metrics[0]
+    return next((metric for metric in metrics if metric.name in trivial and metric.loss == "squared_error"), metrics[0])
 
 
 def _walk(model: Model, metrics: list[Metric]) -> tuple[Gauges, dict[str, Any]]:
@@ -104,16 +126,17 @@ def _inflation(study: Study) -> float:
 
 def _with_interval(model: Model, report: Report, name: str) -> Estimate:
     """A metric that a finding rests on, even if neither it nor intervals were asked for."""
-    found = honest_estimate(next(result for result in report.models if result.name == model.name), name)
-    if found is not None and not math.isnan(found.high):
+    found = next(result for result in report.models if result.name == model.name).metrics.get(name)
+    if found is not None and report.confidence is not None and found.reason != say("no_interval.needs_rows"):
         return found
     metric = offered(name)
-    design = design_of(model.study, [EVERYTHING])._replace(confidence=0.95, clusters=None, resamples=None)
+    design = design_of(model.study, [EVERYTHING])
+    design = dataclasses.replace(design, confidence=0.95, clusters=None, holding_each_class=None, resamples=None)
     return estimates(model.gauges([EVERYTHING], [metric], [name])[name], metric, design, None)[0]
 
 
-def _is_reversed(model: Model, report: Report, auc: float) -> bool:
-    return auc < 0.5 and _with_interval(model, report, "roc_auc").high < 0.5
+def _is_reversed(model: Model, report: Report, scans: dict[str, Any]) -> bool:
+    return scans.get("roc_auc", math.nan) < 0.5 and _with_interval(model, report, "roc_auc").high < 0.5
 
 
 def _is_chance(model: Model, report: Report, headline: Metric) -> bool:
@@ -123,22 +146,14 @@ def _is_chance(model: Model, report: Report, headline: Metric) -> bool:
     return _with_interval(model, report, "kappa").low <= 0
 
 
-def _findings(
+def _other_findings(
     study: Study,
     report: Report,
-    models: list[Model],
     headline: Metric,
     scans: dict[str, dict[str, Any]],
     inflation: float,
-    by_chance: list[str],
+    backwards: list[str],
 ) -> Iterator[Finding]:
-    backwards = [
-        model.name for model in models if _is_reversed(model, report, scans[model.name].get("roc_auc", math.nan))
-    ]
-    yield from (
-        findings.finding("auc_below_half", model=name, auc=f"{scans[name]['roc_auc']:.4f}") for name in backwards
-    )
-    yield from findings.no_better_than_trivial(report, headline, backwards, by_chance)
     for result in report.models:
         yield from findings.label_findings(report, result)
     yield from slice_findings(study, report, headline, inflation)

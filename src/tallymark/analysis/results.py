@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.analysis import crossfit, curves, readers
+from tallymark.analysis import curves, readers
 from tallymark.analysis.classes import breakdown
 from tallymark.analysis.cutoffs import cost_at, cost_of
 from tallymark.analysis.measuring import Measured
@@ -16,26 +16,13 @@ from tallymark.analysis.selection import is_asked_for, title
 from tallymark.analysis.study import Study
 from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.labels import divide, flagged
+from tallymark.inference.counts_gauge import CountsGauge
+from tallymark.inference.estimates import point_estimates
 from tallymark.inference.gauge import Mean
-from tallymark.inference.label_gauge import CountsGauge
-from tallymark.inputs.column import Column
 from tallymark.inputs.rows import AMOUNT, TRUTH
 from tallymark.messages import say
 from tallymark.records import Cutoff, Estimate, Label, ModelResult, Points
 from tallymark.tallies.ledger import EVERYTHING
-
-
-def cross_fit(study: Study, models: list[Model]) -> None:
-    """Add each tuned model's cross-fitted decisions to the rows, where those are at hand."""
-    rows, options = study.at_hand(), study.options
-    tuned = [model for model in models if model.is_tuned]
-    if rows is None or not tuned or options.rule is None or study.positive is None:
-        return
-    is_positive = readers.positives(study.positive, rows)
-    for model in tuned:
-        flags = crossfit.held_out_flags(options.rule, rows, model.name, is_positive, options.seed, options.confidence)
-        if flags is not None:
-            rows.add(("held_out", model.name), Column(flags))
 
 
 def describe_rule(model: Model) -> str:
@@ -49,7 +36,8 @@ def describe_rule(model: Model) -> str:
     )
 
 
-def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimate]]) -> Cutoff:
+def cutoff_of(model: Model, of_labels: dict[str, Estimate]) -> Cutoff:
+    """`of_labels` has the label metrics as they are reported."""
     study, rule, threshold = model.study, model.study.options.rule, model.threshold
     assert threshold is not None
     rows = study.at_hand()
@@ -69,7 +57,10 @@ def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimat
             costs["held_out_cost"] = float(
                 cost_of(rule, stakes[is_positive & ~flags].sum(), stakes[flags & ~is_positive].sum())
             )
-    reason = None
+    gauge, reason = model.gauge_at_threshold([EVERYTHING]), None
+    in_sample = {
+        name: point_estimates(offered(name), gauge.values(offered(name)))[0] for name in of_labels if model.is_tuned
+    }
     if model.is_tuned and flags is None:
         reason = say("no_interval.needs_rows" if rows is None else "no_interval.one_cluster")
     return Cutoff(
@@ -78,7 +69,8 @@ def cutoff_of(model: Model, gauge: CountsGauge, held_out: dict[str, list[Estimat
         lower_is_positive=model.is_lower,
         flagged=float(divide(flagged(gauge.counts.of_class(1)))[0]),
         tuned=model.is_tuned,
-        held_out={name: each[0] for name, each in held_out.items()},
+        held_out=of_labels if model.is_cross_fitted else {},
+        in_sample=in_sample,
         reason=reason,
         **costs,
     )
@@ -108,7 +100,9 @@ def model_result(
         gauge = next(built, None) or model.label_gauge([EVERYTHING])
         if model.threshold is not None:
             own_labels = sorted(labels, key=lambda label: label == study.positive)
-            parts["cutoff"] = cutoff_of(model, gauge, measured.held_out.get(model.name, {}))
+            parts["cutoff"] = cutoff_of(
+                model, {name: each for name, each in estimates.items() if offered(name).tally == "labels"}
+            )
         else:
             own_labels = labels if study.plan.task == "multilabel" else model.labels.tolist()
         parts["classes"], parts["confusion"] = breakdown(gauge, own_labels, labels)

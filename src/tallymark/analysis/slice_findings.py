@@ -12,9 +12,10 @@ from tallymark.analysis import readers
 from tallymark.analysis.findings import ALPHA, finding, shares_differ
 from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
+from tallymark.analysis.verdict import NOTABLE_LOSS_RATIO, NOTABLE_SCORE_GAP
 from tallymark.analysis.wording import figure, percent, series, slice_name
 from tallymark.formulas.catalogue import Metric
-from tallymark.inference.distributions import two_sided_p
+from tallymark.inference.distributions import critical_value, two_sided_p
 from tallymark.inference.row_variance import cluster_codes
 from tallymark.inputs.rows import CLUSTER, TRUTH
 from tallymark.kernels.compiling import Array
@@ -25,8 +26,9 @@ from tallymark.tallies.ledger import SIZE
 from tallymark.tallies.losses import absolute_errors
 
 LEAST_ROWS, LEAST_PER_CLASS = 30, 10  # below these a slice's test is not trusted far into its tail
-NOTABLE_SCORE_GAP, NOTABLE_LOSS_RATIO, NOTABLE_ODDS_RATIO = 0.02, 1.1, 1.25
+NOTABLE_ODDS_RATIO = 1.25
 DOMINANT_SHARE, DOMINANT_RATIO = 0.3, 3
+DOMINANT_EXCESS = 2.33  # standard errors: a group that owes its share to two or three huge errors falls short of this
 
 
 def slice_findings(study: Study, report: Report, headline: Metric, inflation: float) -> Iterator[Finding]:
@@ -61,6 +63,7 @@ def _worse_than_baseline(report: Report, headline: Metric, told: set[tuple[str, 
     clear = [
         (test, part) for test, part in tests if test.outcome == "worse" and test.p_value < ALPHA / len(report.slices)
     ]
+    clear.sort(key=lambda pair: -abs(pair[0].difference))
     for model in dict.fromkeys(test.model for test, _ in clear if test.model not in worse_overall):
         own = sorted((pair for pair in clear if pair[0].model == model), key=lambda pair: pair[0].p_value)
         test, part = own[0]
@@ -80,16 +83,18 @@ def _weak_slice(
     study: Study, report: Report, headline: Metric, columns: list[list[Slice]], told: set[tuple[str, Any]]
 ) -> Iterator[Finding]:
     """Each slice against the mean of its column's other slices."""
-    if headline.better == "zero" or headline.interval == "bounds":
+    if headline.better == "zero" or headline.interval == "bounds" or report.confidence is None:
         return
     clear = []
     for parts in columns:
         for model in report.models:
             own = [(part, estimate) for part in parts if (estimate := part.models[model.name].get(headline.name))]
-            own = [(part, estimate) for part, estimate in own if _is_large(part) and estimate.se == estimate.se]
+            own = [(part, estimate) for part, estimate in own if _is_large(part) and estimate.low == estimate.low]
             if len(own) < 2:
                 continue
-            values, ses = np.array([(estimate.value, estimate.se) for _, estimate in own]).T
+            values, lows, highs = np.array([(each.value, each.low, each.high) for _, each in own]).T
+            # From the interval's kinder end, which unlike the standard error allows for a small slice's bias.
+            ses = (values - lows if headline.better == "lower" else highs - values) / critical_value(report.confidence)
             sizes = np.array([study.ledger[part.column, part.value][SIZE].effective for part, _ in own])
             rest, p_values = _against_the_rest(values, ses * ses, sizes)
             shortfall = (values - rest) * (1 if headline.better == "lower" else -1)
@@ -148,29 +153,48 @@ def _unusual_rate(study: Study, report: Report, inflation: float) -> Iterator[Fi
         yield finding("unusual_rate", slice=slice_name(part.column, part.value), **told)
 
 
-def _error_by_group(study: Study, report: Report, model: str) -> Iterator[tuple[str, Any, Array, Array, Array]]:
-    """For each way to group rows: its column, its values, and their rows, weight and absolute error."""
+def _error_by_group(study: Study, report: Report, model: str) -> Iterator[tuple[str, Any, Array, Array, Array, Array]]:
+    """For each way to group rows: its column, its values, and their rows, weight, Σw·|error| and Σ(w·error)²."""
     for column in study.shape.having("by"):
         groups = [(column, part.value) for part in report.slices if part.column == column]
         sizes = np.array([study.ledger[group][SIZE][:2] for group in groups]).T
-        sums = np.array([study.tally(model, "errors", group=group).moments.sums for group in groups])
-        yield column, [value for _, value in groups], sizes[0], sizes[1], Terms(*sums.T).absolute_error
+        moments = [study.tally(model, "errors", group=group).moments for group in groups]
+        totals, squares = (
+            Terms(*np.array(each).T).absolute_error
+            for each in ([part.sums for part in moments], [part.products.diagonal() for part in moments])
+        )
+        yield column, [value for _, value in groups], sizes[0], sizes[1], totals, squares
     if CLUSTER in study.shape.titles and (rows := study.at_hand()) is not None:
         (codes, values), names = cluster_codes(rows), rows.columns[CLUSTER].names
         errors = absolute_errors(*readers.targets(("pred", model), 0, rows)[:3])
         weighted = errors if rows.weight is None else errors * rows.weight
-        counts, weights, totals = (np.bincount(codes, each) for each in (None, rows.weight, weighted))
-        yield study.shape.cluster_name, values if names is None else names[values], counts, weights, totals
+        counts, weights, totals, squares = (
+            np.bincount(codes, each) for each in (None, rows.weight, weighted, weighted**2)
+        )
+        yield study.shape.cluster_name, values if names is None else names[values], counts, weights, totals, squares
 
 
 def _dominant_group(study: Study, report: Report, told: set[tuple[str, Any]]) -> Iterator[Finding]:
-    """Told once, of the first model that has one."""
+    """Told once, of the group with the largest share, and first of the model that it has this share of."""
+    cases = []
     for model in study.shape.models:
-        for column, values, rows, weights, errors in _error_by_group(study, report, model):
+        for column, values, rows, weights, errors, squares in _error_by_group(study, report, model):
             at = int(errors.argmax())
             share, size = errors[at] / (errors.sum() or 1), weights[at] / weights.sum()
-            if share >= max(DOMINANT_SHARE, DOMINANT_RATIO * size) and rows[at] >= LEAST_PER_CLASS:
-                told.add((column, values[at]))
-                where = slice_name(column, values[at])
-                yield finding("dominant_group", slice=where, model=model, share=f"{share:.0%}", size=percent(size))
-                return
+            is_clear = errors[at] - size * errors.sum() > DOMINANT_EXCESS * math.sqrt(squares[at]) * (1 - size)
+            if share >= max(DOMINANT_SHARE, DOMINANT_RATIO * size) and rows[at] >= LEAST_PER_CLASS and is_clear:
+                cases.append((share, size, model, column, values[at]))
+    if cases:
+        (share, size, model, column, value), *rest = sorted(cases, key=lambda case: -case[0])
+        told.add((column, value))
+        alike = [f"{case[2]} ({case[0]:.0%})" for case in rest if case[3:] == (column, value)]
+        message = say(
+            "finding.dominant_group",
+            slice=slice_name(column, value),
+            model=model,
+            share=f"{share:.0%}",
+            size=percent(size),
+        )
+        yield Finding(
+            "dominant_group", say("finding.and_likewise", message=message, models=series(alike)) if alike else message
+        )

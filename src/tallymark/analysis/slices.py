@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from tallymark.analysis.classes import positive_mass
-from tallymark.analysis.measuring import Measuring
+from tallymark.analysis.measuring import Measured, Measuring
 from tallymark.analysis.models import Gauges, Model
 from tallymark.analysis.selection import is_asked_for
 from tallymark.analysis.study import Study
@@ -41,16 +41,17 @@ def measure_groups(
     metrics: list[Metric],
     detailed: list[str],
     gauges: dict[str, Gauges],
-) -> Any:
-    """Estimates and comparisons, the latter cross-fitted where a cut-off was tuned."""
-    of_labels = [metric.name for metric in metrics if metric.tally == "labels" and metric.name in detailed]
-    tuned = [model for model in models if model.is_tuned] if of_labels else []
-    rows = study.at_hand()
-    fitted = [model for model in tuned if rows is not None and ("held_out", model.name) in rows.columns]
-    held_out: dict[str, Gauges] = {
-        model.name: dict.fromkeys(of_labels, model.held_out_gauge(groups)) for model in fitted
-    }
-    return Measuring(study, groups, metrics, gauges, held_out).run(detailed, of_labels if tuned != fitted else ())
+) -> Measured:
+    """Estimates and comparisons, which allow for cut-offs that were tuned on these rows."""
+    of_labels = [metric for metric in metrics if metric.tally == "labels"]
+    flattered = [
+        (model.name, metric.name)
+        for model in models
+        if model.is_tuned and not model.is_cross_fitted
+        for metric in of_labels
+    ]
+    tuning = {model.name: model.tuning(of_labels) for model in models}
+    return Measuring(study, groups, metrics, gauges, tuning).run(detailed, flattered)
 
 
 def slice_results(study: Study, models: list[Model], metrics: list[Metric], classes: int) -> list[Slice]:

@@ -121,7 +121,7 @@ def _tally_errors(rows: Rows, model: str, plan: Plan, options: Options) -> dict[
     tallies: dict[tuple[str, int], Any] = {}
     for output in _outputs(rows):
         targets = readers.targets(("pred", model), output, rows)
-        tallies["errors", output] = ErrorTally.of(targets)
+        tallies["errors", output] = ErrorTally.of(targets, with_tails=options.confidence is not None)
         if options.wants("median_ae"):
             tallies["absolute", output] = _one_class(all_absolute_errors(*targets[:3])[0], rows.weight)
     return tallies

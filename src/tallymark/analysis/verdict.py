@@ -1,35 +1,31 @@
-"""The answer in one sentence."""
+"""The answer in one sentence, and what must be said against it."""
 
 from __future__ import annotations
 
 import math
 
 from tallymark.analysis.selection import title
-from tallymark.analysis.wording import confidence_text, figure, series
-from tallymark.formulas.catalogue import Metric
+from tallymark.analysis.wording import confidence_text, figure, joined, series
+from tallymark.formulas.catalogue import Metric, offered
 from tallymark.messages import Phrase, say
-from tallymark.records import Comparison, Estimate, ModelResult, Report
+from tallymark.records import Comparison, ModelResult, Outcome, Report
+
+NOTABLE_SCORE_GAP, NOTABLE_LOSS_RATIO = 0.02, 1.1
+MOST_SETBACKS = 2
 
 
-def honest_estimate(model: ModelResult, name: str) -> Estimate | None:
-    """The cross-fitted figure where there is one."""
-    return (model.cutoff.held_out.get(name) if model.cutoff else None) or model.metrics.get(name)
-
-
-def beats(estimate: Estimate, trivial: float, metric: Metric) -> bool:
-    """Whether the whole interval, or else the value, is better than the trivial predictor's."""
-    end = estimate.high if metric.better == "lower" else estimate.low
-    gain = (estimate.value if math.isnan(end) else end) - trivial
-    return (-gain if metric.better == "lower" else gain) > 1e-12 * abs(trivial)
-
-
-def verdict(report: Report, headline: Metric, by_chance: list[str]) -> str:
-    """`by_chance` names the models whose labels are not clearly better than guesses."""
+def verdict(report: Report, headline: Metric, standings: dict[str, Outcome | None], by_chance: list[str]) -> str:
+    """`standings` are against the trivial predictor. `by_chance` names the models whose labels might be guesses."""
     tests = [test for test in report.comparisons if test.metric == headline.name]
     if not tests or all(math.isnan(test.difference) for test in tests):
-        return _of_one(report, headline, by_chance)
-    if len(tests) == 1:
-        return _of_two(report, headline, tests[0])
+        return _of_one(report, headline, standings, by_chance)
+    first = _of_two(report, headline, tests[0]) if len(tests) == 1 else _of_many(headline, tests)
+    clear = [test for test in tests if test.outcome == "better" or (test.outcome == "worse" and len(tests) == 1)]
+    setbacks = [sentence for test in clear if (sentence := _setback(report, test))]
+    return joined([first, *setbacks[:MOST_SETBACKS]])
+
+
+def _of_many(headline: Metric, tests: list[Comparison]) -> str:
     kinds = {
         kind: [test.model for test in tests if _kind(test) == kind]
         for kind in ("better", "worse", "unclear", "untested")
@@ -40,7 +36,7 @@ def verdict(report: Report, headline: Metric, by_chance: list[str]) -> str:
 
 
 def _kind(test: Comparison) -> str:
-    return "untested" if math.isnan(test.p_value) else test.outcome
+    return "untested" if math.isnan(test.low) else test.outcome
 
 
 def _title(model: ModelResult, metric: Metric) -> str:
@@ -55,36 +51,68 @@ def _interval(low: float, high: float, report: Report, metric: Metric, signed: b
     return say("interval", level=confidence_text(report.confidence), **limits)
 
 
-def _of_one(report: Report, headline: Metric, by_chance: list[str]) -> str:
+def _of_one(report: Report, headline: Metric, standings: dict[str, Outcome | None], by_chance: list[str]) -> str:
     model = next(model for model in reversed(report.models) if headline.name in model.metrics)
-    estimate, name = honest_estimate(model, headline.name), _title(model, headline)
-    assert estimate is not None
+    estimate, name = model.metrics[headline.name], _title(model, headline)
     if len(report.models) > 1:
         name = say("of_model", metric=name, model=model.name)
     if math.isnan(estimate.value):
         return say("verdict.undefined", metric=name, reason=estimate.reason)
     interval = _interval(estimate.low, estimate.high, report, headline, False, estimate.value)
     told = {"metric": name, "value": figure(estimate.value, headline), "interval": interval}
-    trivial = report.trivial.get(headline.name)
-    if model.name in by_chance and (trivial is None or beats(estimate, trivial, headline)):
+    standing = standings.get(model.name)
+    if model.name in by_chance and standing in (None, "better"):
         return say("verdict.chance", **told)
-    if trivial is None or headline.better == "zero" or headline.interval == "none":
-        return say("verdict.alone", **told)
-    kind = "against" if not interval else "beats" if beats(estimate, trivial, headline) else "fails"
-    return say(f"verdict.{kind}_trivial", trivial=figure(trivial, headline), **told)
+    if standing is None:
+        has_reason = estimate.reason and report.confidence is not None and headline.interval != "none"
+        return say("verdict.unjudged" if has_reason else "verdict.alone", reason=estimate.reason, **told)
+    kind = "untested" if report.confidence is None else standing
+    return say(f"verdict.trivial.{kind}", trivial=figure(report.trivial[headline.name], headline), **told)
+
+
+def _figures(report: Report, metric: Metric, model: str, other: str) -> dict[str, str]:
+    own, base = (next(each for each in report.models if each.name == name) for name in (model, other))
+    values = (figure(each.metrics[metric.name].value, metric) for each in (own, base))
+    return {"metric": _title(own, metric), **dict(zip(("value", "baseline_value"), values, strict=True))}
 
 
 def _of_two(report: Report, headline: Metric, test: Comparison) -> str:
-    models = {model.name: model for model in report.models}
-    own, base = (honest_estimate(models[name], headline.name) for name in (test.model, test.baseline))
-    assert own is not None and base is not None
+    like, kind = report.models[0].metrics[headline.name].value, _kind(test)
+    if test.reason and report.confidence is not None and headline.interval != "none":
+        kind = "untested_because" if kind == "untested" else "alike"
     return say(
-        f"verdict.{_kind(test)}",
+        f"verdict.{kind}",
         model=test.model,
         baseline=test.baseline,
-        metric=_title(models[test.model], headline),
-        value=figure(own.value, headline),
-        baseline_value=figure(base.value, headline),
-        difference=figure(test.difference, headline, True, base.value),
-        interval=_interval(test.low, test.high, report, headline, True, base.value),
+        difference=figure(test.difference, headline, True, like),
+        interval=_interval(test.low, test.high, report, headline, True, like),
+        reason=test.reason,
+        **_figures(report, headline, test.model, test.baseline),
     )
+
+
+def _setback(report: Report, won: Comparison) -> str | None:
+    """The main metrics on which the winner of a comparison is clearly and materially worse."""
+    winner, loser = (won.model, won.baseline) if won.outcome == "better" else (won.baseline, won.model)
+    main = {info.name for info in report.metrics if info.prominent and info.better != "zero"}
+    values = {model.name: model.metrics for model in report.models}
+    lost = [
+        offered(test.metric)
+        for test in report.comparisons
+        if test.model == won.model and test.metric in main and test.outcome not in ("unclear", won.outcome)
+    ]
+    material = [
+        metric
+        for metric in lost
+        if _is_material(metric, *(values[name][metric.name].value for name in (winner, loser)))
+    ]
+    if not material:
+        return None
+    clauses = [say("verdict.setback.metric", **_figures(report, metric, winner, loser)) for metric in material]
+    return say("verdict.setback", model=winner, metrics=series(clauses))
+
+
+def _is_material(metric: Metric, worse: float, better: float) -> bool:
+    if metric.better == "lower" and metric.tally != "labels":
+        return worse > NOTABLE_LOSS_RATIO * better
+    return abs(better - worse) > NOTABLE_SCORE_GAP

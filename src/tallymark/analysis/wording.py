@@ -20,6 +20,11 @@ def figure(value: float, metric: Metric | None = None, signed: bool = False, lik
     return f"{value:{sign}.5g}"
 
 
+def is_too_small_to_show(value: float, baseline: float, metric: Metric) -> bool:
+    difference = figure(abs(value - baseline), metric, like=baseline)
+    return figure(value, metric) == figure(baseline, metric) or not float(difference.replace(",", ""))
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%" if share >= 0.001 or not share else f"{100 * share:.2g}%"
 
@@ -32,6 +37,10 @@ def series(items: Sequence[Any], most: int = 3) -> Phrase:
     shown = [item if isinstance(item, str) else str(item) for item in items[:most]]
     joined = Phrase(", ".join(shown), "、".join(translate(item, "zh") for item in shown))
     return joined if len(items) <= most else say("and_more", items=joined, count=len(items) - most)
+
+
+def joined(sentences: Sequence[str]) -> Phrase:
+    return Phrase(" ".join(sentences), "".join(translate(sentence, "zh") for sentence in sentences))
 
 
 def slice_name(column: str, value: Any) -> Phrase:

@@ -21,7 +21,6 @@ from tallymark.api.files import FileOptions, Progress, folded, is_location, open
 from tallymark.api.spelling import python_call, python_messages
 from tallymark.inputs.complaints import OptionError
 from tallymark.records import Cutoff, Label, Task
-from tallymark.tallies.ledger import EVERYTHING
 
 
 def evaluate(
@@ -168,7 +167,7 @@ def choose_cutoff(truth: Any, score: Any, cutoff: float | str | None = None, **o
         if study.options.rule is None or len(study.shape.models) > 1:
             raise OptionError("choose_cutoff takes one score, and a cutoff= rule or cost_fp= and cost_fn=.")
         model = Model(study, study.shape.models[0])
-        record = dataclasses.replace(cutoff_of(model, model.label_gauge([EVERYTHING]), {}), reason=None)
+        record = dataclasses.replace(cutoff_of(model, {}), reason=None)
     threshold = Threshold(record.threshold)
     threshold.record = record
     return threshold

@@ -114,6 +114,10 @@ def micro(formula: Formula, c: Counts) -> Ratio:
     return formula(c.pooled())
 
 
+def micro_f1(c: Counts) -> Ratio:
+    return micro(fbeta, c)
+
+
 def balanced_accuracy(c: Counts) -> Ratio:
     return macro(recall, c)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,21 +10,26 @@ from typing import Any
 import numpy as np
 
 from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.catalogue.record import NON_NEGATIVE
 from tallymark.formulas.labels import Ratio, divide
+from tallymark.formulas.probabilities import log_loss
 from tallymark.formulas.ranking import quantiles
 from tallymark.formulas.regression import Errors
 from tallymark.inference.derivative import gradient
 from tallymark.inference.distributions import critical_value
-from tallymark.inference.gauge import Gauge, Influence
+from tallymark.inference.gauge import Bounds, Caution, Gauge, Influence, Spread
+from tallymark.inference.unseen_losses import WorstLoss
 from tallymark.inputs.rows import Rows
 from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.errors import ErrorTally, Moments, Terms, terms_of
+from tallymark.tallies.errors import LOSSES, ErrorTally, Moments, Terms, terms_of
 from tallymark.tallies.ledger import Size
 from tallymark.tallies.losses import absolute_errors
 from tallymark.tallies.scores import Scannable
 
 NOISE = 1e-13  # A variance this small beside the sums it came from is rounding.
+# Normal errors have a peakedness of 1.57. A sample of heavier tails understates its skew, which is therefore raised.
+PEAKED, SKEWED, DOUBTS = (1.72, 2.1), (0.8, 1.4), (0.3, 1.5)
 DENSITY_WINDOW = 1.96  # standard errors of the median's rank, each way
 
 
@@ -70,12 +76,19 @@ def _combine_terms(slopes: Array, key: Any, terms: Callable[[Rows], Array], bloc
     return total
 
 
-class LossGauge(MomentGauge):
+class LossGauge(WorstLoss, MomentGauge):
     """Log loss and Brier score of several classes, from the moments of (1, log loss, Brier loss)."""
 
-    def __init__(self, moments: Sequence[Moments], read: Callable[[Rows], Array]) -> None:
+    unseen_rows = 0.17  # The lowest of many classes' probabilities is seldom that of a likely error.
+
+    def __init__(self, moments: Sequence[Moments], read: Callable[[Rows], Array], lowest: Array) -> None:
+        """`lowest` is each group's lowest probability."""
         super().__init__(moments)
-        self.read = read
+        self.read, self.lowest = read, lowest
+
+    def worst_row(self, metric: Metric) -> tuple[Array, Array]:
+        loss = log_loss(self.lowest.copy()) if metric.name == "log_loss" else 2 * (1 - self.lowest) ** 2
+        return loss, self.products[:, 0, 0] / self.weight / self.weight
 
     def ratio(self, metric: Metric, *means: Any) -> Ratio:
         return means[1 if metric.name == "log_loss" else 2], 1.0
@@ -100,6 +113,35 @@ class ErrorGauge(MomentGauge):
 
     def values(self, metric: Metric) -> Array:
         return np.array([tally.largest for tally in self.tallies]) if metric.formula is None else super().values(metric)
+
+    def caution(self, metric: Metric) -> Caution:
+        """The fewer rows a loss rests on, the more it is skewed and the less its variance can be trusted."""
+        if metric.loss is None or self.tallies[0].tails is None:
+            return Caution()
+        at = LOSSES.index(metric.loss)
+        second, third, fourth = np.array([tally.tails.powers[at] for tally in self.tallies if tally.tails]).T
+        doubt = np.interp(self._peakedness("share" if metric.loss == "share" else "absolute_error"), PEAKED, DOUBTS)
+        if metric.loss == "squared_error":
+            doubt = np.maximum(doubt, np.interp(self._skew_of_truth(), SKEWED, DOUBTS))
+        else:
+            doubt = np.minimum(doubt, 1)
+        # A large error comes with a large truth, so a ratio of the two is not skewed as the loss is.
+        skew = doubt * divide((third, second**1.5), 0.0) if metric.range == NON_NEGATIVE else 0.0
+        return Caution(skew=skew, freedom=divide((2 * second * second, doubt * fourth), math.inf))
+
+    @np.errstate(all="ignore")
+    def _skew_of_truth(self) -> Array:
+        """A skewed target promises large errors, though none has been seen yet."""
+        one, level, square = map(Terms._fields.index, ("one", "level", "level_square"))
+        first, second, third = (
+            self.products[:, *at] / self.products[:, one, one] for at in ((one, level), (level, level), (level, square))
+        )
+        return np.nan_to_num(np.abs(third - 3 * first * second + 2 * first**3) / (second - first * first) ** 1.5)
+
+    def _peakedness(self, term: str) -> Array:
+        """Geary's ratio of the mean square to the squared mean, which tells heavy tails even in a small sample."""
+        at = Terms._fields.index(term)
+        return divide((self.products[:, at, at] / self.products[:, 0, 0], self.means[at] ** 2), 0.0)
 
     def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
         tally = self.tallies[group]
@@ -130,11 +172,10 @@ class MedianGauge(Gauge):
     def variance(self, metric: Metric) -> Array:
         return ((self.high - self.low) / (2 * self.window) * self.rank_error) ** 2
 
-    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array]:
-        freedom = 0.25 / self.rank_error**2 / inflation - 1
-        reach = critical_value(confidence, np.maximum(freedom, 1)) * self.rank_error * np.sqrt(inflation)
+    def bounds(self, metric: Metric, spread: Spread) -> Bounds:
+        reach = critical_value(spread.confidence, spread.freedom) * self.rank_error * np.sqrt(spread.inflation)
         low, _, high = self._around(reach)
-        return low, high
+        return Bounds(low, high, "woodruff")
 
     def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
         slope = np.sqrt(self.variance(metric)[group] / self.sizes[group].squares)

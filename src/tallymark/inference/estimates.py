@@ -8,42 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.formulas.catalogue import Metric
+from tallymark.inference.design import Design
 from tallymark.inference.distributions import critical_value
-from tallymark.inference.gauge import Gauge
-from tallymark.inference.intervals import limits
-from tallymark.inference.score_gauge import unbiasing
+from tallymark.inference.gauge import Bounds, Caution, Gauge, Spread
+from tallymark.inference.intervals import Limits, halls_reach, hull, modified_wilson, on_logit_scale, unbiasing
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
 from tallymark.records import Estimate
 
+CLUSTER_SKEW = 0.8  # of the mean losses of clusters, which are too few to show their own
+TUNING_SHOWN = 0.5  # The cut-offs of the folds stray from the reported one, but less than another sample's would.
 
-class Design(NamedTuple):
-    """How each group's rows were sampled, and what is asked of the intervals."""
 
-    rows: Array
-    effective: Array  # Kish's size
-    clusters: Array | None
-    confidence: float | None
-    resamples: int | None  # None for analytic intervals
-    seed: int
+class RowVariances(NamedTuple):
+    """What the rows gave: NaN if they were not at hand. `left_out` is for clusters, and otherwise 0."""
 
-    @property
-    def units(self) -> Array:
-        """The number of independent observations."""
-        return self.effective if self.clusters is None else np.minimum(self.clusters, self.effective)
-
-    @property
-    def is_simple(self) -> Array:
-        """Where the rows are independent and weigh the same."""
-        return (self.clusters is None) & (self.effective >= self.rows * (1 - 1e-9))
-
-    @property
-    def freedom(self) -> Array:
-        return np.maximum(self.units - 1, 1)
-
-    def tested(self, gauge: Gauge, metric: Metric) -> Array:
-        """The independent observations that a perfect score would rest on."""
-        return np.minimum(self.effective * gauge.share_tested(metric), self.units)
+    plain: Any
+    left_out: Any
 
 
 def point_estimates(metric: Metric, values: Array, reason: str | None = None) -> list[Estimate]:
@@ -56,37 +37,46 @@ def needs_rows(gauge: Gauge, metric: Metric, design: Design) -> bool:
     return metric.interval != "none" and (design.clusters is not None or type(gauge).variance is Gauge.variance)
 
 
-def estimates(gauge: Gauge, metric: Metric, design: Design, from_rows: Array | None) -> list[Estimate]:
-    """`from_rows` is the variance that the rows gave, where `needs_rows`: NaN if they were not at hand."""
-    values, confidence = gauge.values(metric), design.confidence
-    if confidence is None:
+def estimates(
+    gauge: Gauge, metric: Metric, design: Design, from_rows: RowVariances | None, tuning: float | None = None
+) -> list[Estimate]:
+    """`from_rows` is due where `needs_rows`. `tuning` is the variance from having chosen a cut-off on these rows."""
+    values = gauge.values(metric)
+    if design.confidence is None:
         return point_estimates(metric, values)
     if metric.interval == "none":
         return point_estimates(metric, values, say(f"no_interval.{metric.name}"))
+    is_simple = design.is_simple & (tuning is None)
+    is_auc, is_exact = gauge.strata(metric, 0) is not None, is_simple & gauge.is_proportion(metric)
     own = gauge.variance(metric)
-    variance: Any = own if from_rows is None else from_rows
-    is_auc = gauge.strata(metric, 0) is not None
-    exact = is_auc | (design.is_simple & (metric.interval == "proportion"))  # These need no small-sample correction.
-    if metric.interval != "quantile":
-        variance = variance * np.where(exact, 1, unbiasing(design.units))
-    inflation = np.ones(len(values))
-    if from_rows is not None and own is not None:
-        inflation = np.fmax(np.divide(variance, own, out=inflation, where=own > 0), 1)
-    if bounds := gauge.bounds(metric, confidence, inflation):
-        (low, high), method = bounds, "woodruff" if metric.interval == "quantile" else "conservative"
-    else:
-        critical = critical_value(confidence, np.where(exact & design.is_simple, math.inf, design.freedom))
-        low, high = limits(
-            values, variance, metric.range, design.tested(gauge, metric), critical, logit=metric.tally == "scores"
-        )
-        method = _method(metric, is_auc, design)
+    variance: Any = own if from_rows is None else from_rows.plain
+    if metric.interval != "quantile" and not is_auc:
+        variance = variance * np.where(is_exact, 1, unbiasing(design.units))
+    careful, inflation = variance, np.ones(len(values))
+    if from_rows is not None and design.clusters is not None:
+        careful = np.maximum(variance, from_rows.left_out)
+        if own is not None:
+            inflation = np.fmax(np.divide(careful, own, out=inflation, where=own > 0), 1)
+    careful = careful + TUNING_SHOWN * (tuning or 0.0)
+    freedom = np.where(is_simple & is_auc, math.inf, design.freedom)
+    tested = np.minimum(design.effective * gauge.share_tested(metric), design.units)
+    spread = Spread(design.confidence, careful, inflation, freedom, tested, is_simple, design.clusters is not None)
+    low, high, method = gauge.bounds(metric, spread) or Bounds(*_limits(values, metric, spread, gauge.caution(metric)))
+    method = method or _method(gauge.is_proportion(metric), is_auc, design)
     found = point_estimates(metric, values)
-    rows = zip(found, np.sqrt(variance).tolist(), low.tolist(), high.tolist(), strict=True)
-    for group, (estimate, se, lower, upper) in enumerate(rows):
+    rows = zip(found, np.sqrt(variance).tolist(), low.tolist(), high.tolist(), is_exact.tolist(), strict=True)
+    for group, (estimate, se, lower, upper, exact) in enumerate(rows):
         if estimate.reason is not None:
             continue
-        if reason := why_no_spread(design, group, se) or (None if lower < upper else say("no_interval.no_spread")):
-            found[group] = Estimate(estimate.value, reason=reason)
+        if reason := design.too_little(group, exact):
+            keeps_se = is_auc and design.has_variance(group)
+            found[group] = Estimate(
+                estimate.value, se if keeps_se else math.nan, method=method if keeps_se else None, reason=reason
+            )
+        elif se != se or not lower < upper:
+            found[group] = Estimate(
+                estimate.value, reason=say("no_interval.no_spread" if se == se else "no_interval.needs_rows")
+            )
         else:
             found[group] = _bootstrapped(gauge, metric, design, group, estimate.value) or Estimate(
                 estimate.value, se, lower, upper, method
@@ -94,18 +84,55 @@ def estimates(gauge: Gauge, metric: Metric, design: Design, from_rows: Array | N
     return found
 
 
-def why_no_spread(design: Design, group: int, se: float) -> str | None:
-    if se != se:
-        return say("no_interval.needs_rows")
-    if design.clusters is not None and design.clusters[group] < 2:
-        return say("no_interval.one_cluster")
-    return None
+@np.errstate(all="ignore")
+def _limits(value: Array, metric: Metric, spread: Spread, caution: Caution) -> Limits:
+    """On a scale that suits the metric's range. NaN where there is no spread to go on."""
+    lowest, highest = metric.range
+    critical = critical_value(spread.confidence, np.minimum(spread.freedom, caution.freedom))
+    if math.isfinite(highest - lowest) and metric.tally != "probabilities":
+        width = highest - lowest
+        share = np.clip((value - lowest) / width, 0, 1)
+        limits = _limits_of_share(share, spread._replace(variance=spread.variance / width / width), caution, critical)
+        return hull((lowest + width * limits[0], lowest + width * limits[1]), (value, value))
+    se = np.sqrt(np.where(spread.variance > 0, spread.variance, np.nan))
+    if math.isinf(lowest) and math.isinf(highest):
+        return value - critical * se, value + critical * se
+    if math.isinf(lowest):
+        factor = np.exp(critical * se / (highest - value))
+        return highest - (highest - value) * factor, highest - (highest - value) / factor
+    plain = critical_value(spread.confidence, spread.freedom)
+    padded, padded_se = value + caution.above, np.sqrt(spread.variance + caution.variance)
+    skew = caution.skew
+    if spread.is_clustered and metric.loss:
+        skew = np.maximum(skew, CLUSTER_SKEW / np.sqrt(np.maximum(spread.freedom, 16)))
+    power = 2 if metric.loss == "squared_error" and not metric.ordered_as else 1  # MSE has the limits of its root.
+    skewed = value * (1 + halls_reach(critical, skew) * se / value / power) ** power
+    upper = np.fmax(padded * np.exp(plain * padded_se / padded), skewed)
+    lower = np.where(spread.variance > 0, value * np.exp(-plain * se / value), np.where(upper > value, value, np.nan))
+    return lower, np.minimum(upper, highest)
 
 
-def _method(metric: Metric, is_auc: bool, design: Design) -> str:
+def _limits_of_share(share: Array, spread: Spread, caution: Caution, critical: Array) -> Limits:
+    """Wilson's limits for as many rows as would give the variance, joined with those on the logit scale.
+
+    With no variance, as for a perfect score, that number is at most the rows tested.
+    """
+    has_spread = (share > 0) & (share < 1) & (spread.variance * spread.tested > 1e-14)
+    dispersion = np.where(has_spread, spread.variance / (share * (1 - share)), 0.0)
+    dispersion = np.maximum(dispersion, caution.dispersion)
+    size = 1 / np.where(has_spread, dispersion, np.maximum(dispersion, 1 / spread.tested))
+    low, high = modified_wilson(share, size, critical, spread.confidence)
+    on_logit = on_logit_scale(share, np.where(has_spread, critical * np.sqrt(spread.variance), np.nan))
+    low, high = hull((low, high), on_logit)
+    return low * (1 - np.nan_to_num(caution.below / share)), high + (1 - high) * np.nan_to_num(
+        caution.above / (1 - share)
+    )
+
+
+def _method(is_proportion: bool, is_auc: bool, design: Design) -> str:
     if design.clusters is not None:
         return "obuchowski" if is_auc else "clustered"
-    return "delong" if is_auc else "wilson" if metric.interval == "proportion" else "delta"
+    return "delong" if is_auc else "wilson" if is_proportion else "delta"
 
 
 def _bootstrapped(gauge: Gauge, metric: Metric, design: Design, group: int, value: float) -> Estimate | None:

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.labels import divide
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 
 Influence = Callable[[Rows], Array]
+
+
+class Swapping(NamedTuple):
+    """How a difference moves if the two models trade their predictions for one row."""
+
+    half_change: Influence
+    largest_step: float  # the most that a typical row of any class can add to the difference
+    unseen_variance: float  # of half a row in each kind of disagreement
 
 
 class Strata(NamedTuple):
@@ -22,6 +32,36 @@ class Strata(NamedTuple):
     is_positive: Callable[[Rows], Array]
     positives: float
     negatives: float
+
+
+class Caution(NamedTuple):
+    """What a small sample may hide, beyond the variance that it shows. Each field is a number, or one per group."""
+
+    variance: Any = 0.0  # to add, for rows that the sample may lack
+    below: Any = 0.0  # how far such rows would lower the value
+    above: Any = 0.0
+    dispersion: Any = 0.0  # of a share: the least variance to believe, over share * (1 - share)
+    skew: Any = 0.0  # of the estimate of a mean loss
+    freedom: Any = math.inf  # the most that the variance rests on
+    bias: Any = 0.0  # upwards. It is lost in one class's noise, but not in that of a mean over many.
+
+
+class Spread(NamedTuple):
+    """What the sampling design makes of an estimate's variance, for each group."""
+
+    confidence: float
+    variance: Array
+    inflation: Array  # what clusters multiply it by, and at least 1
+    freedom: Array
+    tested: Array  # the independent observations that a perfect score would rest on
+    is_simple: Array
+    is_clustered: bool
+
+
+class Bounds(NamedTuple):
+    low: Array
+    high: Array
+    method: str | None = None  # None leaves the name to the design
 
 
 class Gauge:
@@ -42,9 +82,28 @@ class Gauge:
         """The share of the rows that a perfect score would rest on."""
         return 1.0
 
-    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array] | None:
-        """Limits that do not come from the variance. `inflation` is what clusters multiply a variance by."""
+    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
+        """Limits by a method of this family's own, in place of those that follow from `caution`."""
         return None
+
+    def is_proportion(self, metric: Metric) -> bool:
+        """Whether it is a share of rows, whose count has an exact distribution."""
+        return False
+
+    def caution(self, metric: Metric) -> Caution:
+        return Caution()
+
+    def paired_caution(self, metric: Metric, baseline: Any, group: int) -> Caution:
+        """The same for its difference from `baseline`, a gauge of the same kind."""
+        return Caution()
+
+    def swapping(self, metric: Metric, baseline: Any, group: int) -> Swapping | None:
+        """For metrics of labels, which move only where the two models disagree."""
+        return None
+
+    def tested_as(self, metric: Metric, group: int) -> Metric:
+        """The metric whose test decides this one's outcome, because two models are in the same order on both."""
+        return metric if metric.ordered_as is None else offered(metric.ordered_as)
 
     def strata(self, metric: Metric, group: int) -> Strata | None:
         return None
@@ -87,6 +146,40 @@ class Mean(Gauge):
 
     def share_tested(self, metric: Metric) -> Any:
         return np.mean([gauge.share_tested(metric) for gauge in self.gauges], axis=0)
+
+    def tested_as(self, metric: Metric, group: int) -> Metric:
+        return metric  # A mean of roots or ratios has its own order.
+
+    def caution(self, metric: Metric) -> Caution:
+        is_counted = ~np.isnan([gauge.values(metric) for gauge in self.gauges])
+        return _pooled([gauge.caution(metric) for gauge in self.gauges], is_counted)
+
+    def paired_caution(self, metric: Metric, baseline: Mean, group: int) -> Caution:
+        is_counted = ~np.isnan([gauge.values(metric)[group] for gauge in self.gauges])
+        # Models whose scores name different classes are paired by place, which is good enough for a margin.
+        pairs = zip(self.gauges, itertools.cycle(baseline.gauges))
+        return _pooled([own.paired_caution(metric, base, group) for own, base in pairs], is_counted)
+
+
+def _pooled(cautions: list[Caution], is_counted: Array) -> Caution:
+    """That of a mean, taking the parts as independent and about equally uncertain."""
+    count = np.maximum(is_counted.sum(0), 1)
+
+    def mean(parts: Any) -> Array:
+        each = np.array([np.broadcast_to(part, count.shape) for part in parts])
+        return np.where(is_counted & np.isfinite(each), each, 0.0).sum(0) / count
+
+    variance, below, above, dispersion, skew, freedom, bias = zip(*cautions, strict=True)
+    with np.errstate(divide="ignore"):
+        pooled_freedom = count / mean([np.divide(1, part) for part in freedom])
+    return Caution(
+        mean(variance) / count,
+        mean(below) / count + mean(bias),
+        mean(above) / count,
+        mean(dispersion) / count,
+        mean(skew) / np.sqrt(count),
+        pooled_freedom,
+    )
 
 
 def stored(values: Array, block: Rows) -> Array:

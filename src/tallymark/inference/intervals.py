@@ -1,51 +1,66 @@
-"""From a value and its variance to limits that stay within the metric's range."""
+"""From a value and its variance to limits that stay within the metric's range. Every function takes arrays."""
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
-from tallymark.inference.distributions import beta_quantile
+from tallymark.inference.distributions import beta_quantile, critical_value
 from tallymark.kernels.compiling import Array
 
+Limits = tuple[Any, Any]
+FEW_EVENTS = 3.5
 
-def wilson(share: Any, size: Any, critical: Any) -> tuple[Any, Any]:
+
+def unbiasing(size: Any) -> Any:
+    """n / (n - 1), and 1 where there is a single row."""
+    return np.where(size > 1, size / np.maximum(size - 1, 1e-9), 1.0)
+
+
+def hull(first: Limits, second: Limits) -> Limits:
+    """The limits that hold both. NaN gives way to the other."""
+    return np.fmin(first[0], second[0]), np.fmax(first[1], second[1])
+
+
+def wilson(share: Any, size: Any, critical: Any) -> Limits:
     pull = critical * critical / size
     centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull * pull / 4)
     return np.clip((centre - reach) / (1 + pull), 0, share), np.clip((centre + reach) / (1 + pull), share, 1)
 
 
-def clopper_pearson(share: Array, size: Array, low_tail: Any, high_tail: Any) -> tuple[Array, Array]:
+def modified_wilson(share: Array, size: Array, critical: Any, confidence: float) -> Limits:
+    """With one to three hits or misses Wilson's limit stops short of the edge, so Poisson's takes its place."""
+    low, high = wilson(share, size, critical)
+    if np.count_nonzero(np.minimum(share, 1 - share) * size < FEW_EVENTS):
+        low = np.fmin(low, _poisson_limit(share * size, confidence) / size)
+        high = np.fmax(high, 1 - _poisson_limit((1 - share) * size, confidence) / size)
+    return low, high
+
+
+def _poisson_limit(events: Array, confidence: float) -> Array:
+    """The one-sided lower limit of a mean count, by Wilson and Hilferty's cube root. NaN for more than a few."""
+    few = np.where((events > 0) & (events < FEW_EVENTS), events, np.nan)
+    root = 1 - 1 / (9 * few) - critical_value(max(2 * confidence - 1, 0.0)) / (3 * np.sqrt(few))
+    return few * np.maximum(root, 0) ** 3
+
+
+def clopper_pearson(share: Array, size: Array, low_tail: Any, high_tail: Any) -> Limits:
     hits, misses = share * size, (1 - share) * size
     low = np.where(hits > 0, beta_quantile(hits, misses + 1, low_tail), 0.0)
     return low, np.where(misses > 0, beta_quantile(hits + 1, misses, 1 - high_tail), 1.0)
 
 
-def limits(
-    value: Array, variance: Array, span: tuple[float, float], tested: Array, critical: Array, logit: bool
-) -> tuple[Array, Array]:
-    """NaN where there is no spread to go on.
+def on_logit_scale(share: Array, reach: Array) -> Limits:
+    """NaN at either end of the range."""
+    stretch, odds = np.exp(reach / (share * (1 - share))), (1 - share) / share
+    return 1 / (1 + odds * stretch), 1 / (1 + odds / stretch)
 
-    A bounded metric is treated as a share of as many rows as would give its variance, which for a real share is
-    Wilson's interval. With no variance, as for a perfect score, that number is the rows `tested`.
+
+def halls_reach(critical: Any, skew: Any) -> Any:
+    """How many standard errors the true mean may lie above that of a right-skewed sample, by Hall's transform.
+
+    `skew` is that of the mean: the rows' own, over the root of their number.
     """
-    lowest, highest = span
-    with np.errstate(all="ignore"):
-        reach = np.where(variance > 0, critical * np.sqrt(variance), np.nan)
-        if math.isinf(lowest) and math.isinf(highest):
-            return value - reach, value + reach
-        if math.isinf(highest):
-            return value * np.exp(-reach / value), value * np.exp(reach / value)
-        if math.isinf(lowest):
-            return 1 - (1 - value) * np.exp(reach / (1 - value)), 1 - (1 - value) * np.exp(-reach / (1 - value))
-        width = highest - lowest
-        share = np.clip((value - lowest) / width, 0, 1)
-        binomial = share * (1 - share)
-        has_spread = (binomial > 0) & (variance * tested > 1e-14)
-        low, high = wilson(share, np.where(has_spread, binomial * width * width / variance, tested), critical)
-        if logit:
-            odds = np.log(share / (1 - share)) + np.multiply.outer([-1, 1], reach / width / binomial)
-            low, high = np.where(has_spread, 1 / (1 + np.exp(-odds)), [low, high])
-        return np.minimum(lowest + width * low, value), np.maximum(lowest + width * high, value)
+    skew = np.maximum(skew, 1e-6)
+    return 3 / skew * (1 - np.cbrt(1 - skew * (critical + skew / 6)))

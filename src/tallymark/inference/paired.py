@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
-from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from tallymark.formulas.catalogue import Metric
+from tallymark.inference.design import Design
 from tallymark.inference.distributions import beta_below, critical_value, two_sided_p
-from tallymark.inference.estimates import Design, why_no_spread
-from tallymark.inference.score_gauge import unbiasing
+from tallymark.inference.estimates import RowVariances
+from tallymark.inference.gauge import Caution
+from tallymark.inference.intervals import unbiasing
 from tallymark.messages import say
-from tallymark.records import Comparison, Outcome
+from tallymark.records import Comparison
+
+FEW_DISAGREEMENTS = 10.5
+# The variance from tuning comes from ten folds of each model, and leaves out that a threshold moves with the rows.
+TUNING_FREEDOM, TUNING_MARGIN = 18, 1.5
+
+
+class Swaps(NamedTuple):
+    variance: float  # of the difference, if each row's two predictions could as well be the other way round
+    largest_step: float
 
 
 class Difference(NamedTuple):
@@ -24,26 +32,33 @@ class Difference(NamedTuple):
     baseline: str
     value: float
     baseline_value: float
-    variance: float  # NaN if the rows were not at hand
+    variances: RowVariances
     variance_of_sizes: float  # of |value| - |baseline|, for a metric that is best at zero
-    tested: Callable[[], float]  # the independent observations behind it
+    caution: Caution
+    swaps: Swaps | None
+    tuning: float | None  # the variance from having chosen their cut-offs on these rows
     is_auc: bool
+
+    @property
+    def gap(self) -> float:
+        return self.value - self.baseline_value
+
+
+class Test(NamedTuple):
+    comparison: Comparison
+    deciding: float = math.nan  # the p-value behind the outcome, which for AUC is more careful than the one reported
 
 
 def compare(metric: Metric, differences: list[Difference], design: Design, group: int) -> list[Comparison]:
     """Test each challenger, and correct for their number by Holm's method."""
     tests = [_test(metric, difference, design, group) for difference in differences]
-    adjusted = holm([test.p_value for test in tests])
-    # Obuchowski's p-value refers to the normal, which is too eager with few clusters, so a verdict needs Student's t.
-    cautious = holm(
-        [
-            float(two_sided_p(t.difference / t.se, design.freedom[group])) if t.method == "obuchowski" else t.p_value
-            for t in tests
-        ]
-    )
+    reported, deciding = holm([test.comparison.p_value for test in tests]), holm([test.deciding for test in tests])
+    comparisons = [replace(test.comparison, p_value=p_value) for test, p_value in zip(tests, reported, strict=True)]
+    if design.confidence is None:
+        return comparisons
     return [
-        dataclasses.replace(test, p_value=p_value, outcome=_outcome(metric, difference, deciding, design))
-        for test, difference, p_value, deciding in zip(tests, differences, adjusted, cautious, strict=True)
+        _decided(comparison, metric, given, design.confidence) if p_value < 1 - design.confidence else comparison
+        for comparison, given, p_value in zip(comparisons, differences, deciding, strict=True)
     ]
 
 
@@ -55,61 +70,99 @@ def holm(p_values: list[float]) -> list[float]:
     return adjusted
 
 
-def _test(metric: Metric, given: Difference, design: Design, group: int) -> Comparison:
-    gap = given.value - given.baseline_value
-    bare = Comparison(given.model, given.baseline, metric.name, gap)
-    if gap != gap:
-        return dataclasses.replace(bare, reason=say(f"undefined.{metric.undefined}"))
+def _test(metric: Metric, given: Difference, design: Design, group: int) -> Test:
+    bare = Comparison(given.model, given.baseline, metric.name, given.gap)
+    if math.isnan(given.gap):
+        return Test(replace(bare, reason=say(f"undefined.{metric.undefined}")))
     if design.confidence is None:
-        return bare
-    reason = (
-        say(f"no_interval.{metric.name}") if metric.interval == "none" else why_no_spread(design, group, given.variance)
-    )
-    if reason:
-        return dataclasses.replace(bare, reason=reason)
-    if metric.name == "accuracy" and design.is_simple[group]:
-        return _mcnemar(bare, given.variance, int(design.rows[group]), design.confidence)
-    freedom = math.inf if given.is_auc else design.freedom[group]
-    se = math.sqrt(given.variance * (1 if given.is_auc else unbiasing(design.units[group])))
-    scale = max(abs(given.value), abs(given.baseline_value))
-    if se <= 1e-12 * scale:  # Every row moves the same way, which is all that a sign test needs.
-        is_equal = abs(gap) <= 1e-12 * scale
-        p_value = 1.0 if is_equal else min(1.0, 2 ** (1 - given.tested()))
-        if not is_equal and p_value >= 1 - design.confidence:
-            return dataclasses.replace(bare, p_value=p_value, method="sign", reason=say("no_interval.no_spread"))
-        return dataclasses.replace(bare, se=0.0, low=gap, high=gap, p_value=p_value, method="sign")
-    reach = float(critical_value(design.confidence, freedom)) * se
+        return Test(bare)
+    if metric.interval == "none":
+        return Test(replace(bare, reason=say(f"no_interval.{metric.name}")))
+    is_exact = metric.name == "accuracy" and bool(design.is_simple[group]) and given.tuning is None
+    too_little = design.too_little(group, is_exact)
+    if too_little and not (given.is_auc and design.has_variance(group)):
+        return Test(replace(bare, reason=too_little))
+    if math.isnan(given.variances.plain):
+        return Test(replace(bare, reason=say("no_interval.needs_rows")))
+    if is_exact:
+        comparison, deciding = _mcnemar(bare, given.variances.plain, int(design.rows[group]), design.confidence)
+    else:
+        comparison, deciding = _by_variance(bare, given, design, group, design.confidence)
+    if too_little:  # DeLong's own figures stand, though they allow no verdict.
+        return Test(replace(comparison, low=math.nan, high=math.nan, reason=too_little))
     widest = metric.range[1] - metric.range[0]
-    methods = ("delong", "paired") if design.clusters is None else ("obuchowski", "clustered")
-    p_value = float(two_sided_p(gap / se, freedom))
-    return dataclasses.replace(
-        bare,
-        se=se,
-        low=max(gap - reach, -widest),
-        high=min(gap + reach, widest),
-        p_value=p_value,
-        method=methods[not given.is_auc],
+    low, high = max(comparison.low, -widest), min(comparison.high, widest)
+    if deciding >= 1 - design.confidence:  # An interval must not rule out what its test cannot.
+        low, high = min(low, 0.0), max(high, 0.0)
+    return Test(replace(comparison, low=low, high=high), deciding)
+
+
+def _by_variance(bare: Comparison, given: Difference, design: Design, group: int, confidence: float) -> Test:
+    gap, caution, is_clustered = given.gap, given.caution, design.clusters is not None
+    if given.tuning:
+        caution = caution._replace(variance=caution.variance + TUNING_MARGIN * given.tuning, freedom=TUNING_FREEDOM)
+    plain = given.variances.plain * (1 if given.is_auc else float(unbiasing(design.units[group])))
+    rounding = 1e-12 * max(abs(given.value), abs(given.baseline_value))
+    se, gap = math.sqrt(plain) * (math.sqrt(plain) > rounding), gap * (abs(gap) > rounding)
+    about_estimate = about_zero = max(se * se, given.variances.left_out)
+    lead = max(abs(gap) - (caution.below if gap > 0 else caution.above), 0.0)
+    if given.swaps is not None and given.swaps.variance > 0:
+        swapped, step = given.swaps
+        disagreements = swapped / step**2 if step else math.inf
+        if is_clustered:
+            disagreements = min(disagreements, design.units[group])
+        about_estimate = max(about_estimate, swapped - gap * gap / disagreements)
+        about_zero = about_estimate if is_clustered else max(about_estimate, swapped)
+    if about_zero + caution.variance == 0:  # Every row moves the same way, which is all that a sign test needs.
+        p_value = min(1.0, 2 ** (1 - design.units[group])) if gap else 1.0
+        return Test(
+            replace(bare, se=0.0, low=bare.difference, high=bare.difference, p_value=p_value, method="sign"), p_value
+        )
+    freedom = min(design.freedom[group], caution.freedom)
+    deciding = float(two_sided_p(lead / math.sqrt(about_zero + caution.variance), freedom))
+    if given.swaps is not None and 0 < given.swaps.variance < FEW_DISAGREEMENTS * given.swaps.largest_step**2:
+        deciding = max(deciding, _exact_swaps(abs(gap), *given.swaps))
+    reach = float(critical_value(confidence, freedom)) * math.sqrt(about_estimate + caution.variance)
+    p_value = deciding
+    if given.is_auc and se:
+        p_value = float(two_sided_p(gap / se))
+    methods = ("obuchowski", "clustered") if is_clustered else ("delong", "paired")
+    low, high = bare.difference - caution.below - reach, bare.difference + caution.above + reach
+    return Test(replace(bare, se=se, low=low, high=high, p_value=p_value, method=methods[not given.is_auc]), deciding)
+
+
+def _exact_swaps(lead: float, variance: float, step: float) -> float:
+    """The sign test, for as many equal steps as would give the variance. Smaller steps make the normal apt sooner."""
+    steps, lead_in_steps = variance / step**2, lead / step
+    if lead_in_steps <= steps * (1 + 1e-9):
+        return _sign_test(steps, min(lead_in_steps, steps))
+    return min(_sign_test(steps, steps), float(two_sided_p(max(lead - step, 0) / math.sqrt(variance))))
+
+
+def _sign_test(disagreements: float, lead: float) -> float:
+    return (
+        min(1.0, 2 * float(beta_below((disagreements + lead) / 2, (disagreements - lead) / 2 + 1, 0.5)))
+        if lead
+        else 1.0
     )
 
 
-def _mcnemar(bare: Comparison, variance: float, rows: int, confidence: float) -> Comparison:
+def _mcnemar(bare: Comparison, variance: float, rows: int, confidence: float) -> Test:
     """The exact test, with Agresti and Min's interval. The variance is (b + c - n·d²) / n², which gives back b + c."""
     lead = round(bare.difference * rows)
     discordant = round(variance * rows * rows + lead * lead / rows)
-    fewer = (discordant - abs(lead)) // 2
-    p_value = min(1.0, 2 * float(beta_below(discordant - fewer, fewer + 1, 0.5))) if lead else 1.0
+    p_value = _sign_test(discordant, abs(lead))
     centre = lead / (rows + 2)
     reach = float(critical_value(confidence)) * math.sqrt(discordant + 1 - lead * centre) / (rows + 2)
-    low, high = max(min(centre - reach, bare.difference), -1.0), min(max(centre + reach, bare.difference), 1.0)
-    return dataclasses.replace(bare, se=math.sqrt(variance), low=low, high=high, p_value=p_value, method="mcnemar")
+    low, high = min(centre - reach, bare.difference), max(centre + reach, bare.difference)
+    return Test(replace(bare, se=math.sqrt(variance), low=low, high=high, p_value=p_value, method="mcnemar"), p_value)
 
 
-def _outcome(metric: Metric, given: Difference, p_value: float, design: Design) -> Outcome:
-    if design.confidence is None or not p_value < 1 - design.confidence:
-        return "unclear"
-    gain = given.value - given.baseline_value
+def _decided(comparison: Comparison, metric: Metric, given: Difference, confidence: float) -> Comparison:
+    """For a difference that is not zero."""
+    gain = -given.gap if metric.better == "lower" else given.gap
     if metric.better == "zero":
         gain = abs(given.baseline_value) - abs(given.value)
-        if abs(gain) <= critical_value(design.confidence) * np.sqrt(given.variance_of_sizes):
-            return "unclear"
-    return "better" if (gain < 0 if metric.better == "lower" else gain > 0) else "worse"
+        if abs(gain) <= critical_value(confidence) * math.sqrt(given.variance_of_sizes):
+            return comparison
+    return replace(comparison, outcome="better" if gain > 0 else "worse")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
@@ -12,9 +11,11 @@ import numpy as np
 from tallymark.formulas import probabilities, ranking
 from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.labels import or_zero
-from tallymark.inference import ranking_influence
+from tallymark.inference import few_positives, ranking_influence
 from tallymark.inference.bootstrap import resample_ranking
-from tallymark.inference.gauge import Gauge, Influence, Strata, stored
+from tallymark.inference.gauge import Bounds, Caution, Influence, Spread, Strata, stored
+from tallymark.inference.intervals import unbiasing
+from tallymark.inference.unseen_losses import WorstLoss
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_if_large
@@ -35,7 +36,7 @@ def _basis(name: str) -> tuple[str, float]:
     return ("roc_auc", 2.0) if name == "gini" else (name, 1.0)
 
 
-class ScoreGauge(Gauge):
+class ScoreGauge(WorstLoss):
     """Walks each group's tally once for all of `names`, and for the variances of `with_variance`."""
 
     def __init__(
@@ -53,6 +54,7 @@ class ScoreGauge(Gauge):
             np.array([totals[name] for totals in self.totals]).T for name in ("weight", "squares")
         )
         self.class_sizes = self.weight * or_zero((self.weight, self.squares))
+        self.typical_weights = or_zero((self.squares, self.weight))
         wanted, varied = ({_basis(name)[0] for name in chosen} for chosen in (names, with_variance))
 
         def walk(group: int) -> dict[Any, Any]:
@@ -97,7 +99,7 @@ class ScoreGauge(Gauge):
             variance = second - 2 * mean * first + mean * mean * self.squares.sum(0)
             return np.where(variance > 1e-13 * second, variance, 0.0) / self.weight.sum(0) ** 2
         if name == "ks":
-            rates = or_zero((np.array([(result[name].tp, result[name].fp) for result in self.results]).T, self.weight))
+            rates = self._rates_at_widest()
             return or_zero((rates * (1 - rates), self.class_sizes)).sum(0)
         by_class = np.zeros(self.weight.shape)
         for group, result in enumerate(self.results):
@@ -112,13 +114,37 @@ class ScoreGauge(Gauge):
             return 1.0
         return self.weight.min(0) / self.weight.sum(0)
 
-    def bounds(self, metric: Metric, confidence: float, inflation: Array) -> tuple[Array, Array] | None:
-        """KS is off by no more than the largest error in TPR - FPR, which Kolmogorov's distribution limits."""
+    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
         if metric.name != "ks":
             return None
-        with np.errstate(divide="ignore"):
-            reach = np.sqrt(math.log(2 / (1 - confidence)) / 2 * inflation * (1 / self.class_sizes).sum(0))
-        return np.maximum(self.values(metric) - reach, 0.0), np.minimum(self.values(metric) + reach, 1.0)
+        return Bounds(*few_positives.ks_limits(self._rates_at_widest(), self.class_sizes, spread), "conservative")
+
+    def _rates_at_widest(self) -> Array:
+        return or_zero((np.array([(result["ks"].tp, result["ks"].fp) for result in self.results]).T, self.weight))
+
+    def _values_of_basis(self, metric: Metric) -> Array:
+        return np.array([result[_basis(metric.name)[0]] for result in self.results])
+
+    def caution(self, metric: Metric) -> Caution:
+        if metric.name in LOSSES:
+            return super().caution(metric)
+        if metric.name == "average_precision":
+            return few_positives.of_average_precision(self.values(metric), self.class_sizes, self.typical_weights)
+        return few_positives.of_auc(self._values_of_basis(metric), self.class_sizes)
+
+    def paired_caution(self, metric: Metric, baseline: ScoreGauge, group: int) -> Caution:
+        if metric.name in LOSSES:
+            return super().paired_caution(metric, baseline, group)
+        name, slope = _basis(metric.name)
+        own, base = (gauge.results[group][name] for gauge in (self, baseline))
+        values = (own.value, base.value) if name == "ks" else (own, base)
+        caution = few_positives.of_difference(name, *values, self.class_sizes[:, group], self.typical_weights[:, group])
+        return caution._replace(variance=slope * slope * caution.variance)
+
+    def worst_row(self, metric: Metric) -> tuple[Array, Array]:
+        low, high = _probabilities(np.array([tally.ends() for tally in self.tallies]), self.offset).T
+        worst = np.maximum(LOSSES[metric.name](True, low), LOSSES[metric.name](False, high))
+        return worst, self.squares.sum(0) / self.weight.sum(0) / self.weight.sum(0)
 
     def strata(self, metric: Metric, group: int) -> Strata | None:
         if _basis(metric.name)[0] != "roc_auc":
@@ -161,11 +187,6 @@ class ScoreGauge(Gauge):
         if (name, "draws") not in result:
             result[name, "draws"] = resample_ranking(self.tallies[group], name != "roc_auc", resamples, seed)
         return ranking.gini(result[name, "draws"]) if metric.name == "gini" else result[name, "draws"]
-
-
-def unbiasing(size: Any) -> Any:
-    """n / (n - 1), and 1 where there is a single row."""
-    return np.where(size > 1, size / np.maximum(size - 1, 1e-9), 1.0)
 
 
 def _loss_sums(loss: Callable[..., Array], offset: float, with_variance: bool, span: Span) -> Array:

@@ -18,8 +18,13 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "task.multiclass": ("multiclass", "多分类"),
     "task.multilabel": ("multilabel", "多标签分类"),
     "task.regression": ("regression", "回归"),
-    "trivial.majority": ("always predicting {label}", "总是预测 {label}"),
-    "trivial.each_label": ("always predicting each label's majority", "每个标签总是预测多数值"),
+    "trivial.each": ("the best constant for each metric", "各指标下最优的常数预测"),
+    "trivial.label": ("always predicting {label}", "总是预测 {label}"),
+    "trivial.shares": ("giving every row the same score", "对所有样本给出相同的分数"),
+    "trivial.every_label": ("always predicting every label", "总是预测全部标签"),
+    "trivial.commonest_labels": ("always predicting the commonest labels", "总是预测最常见的几个标签"),
+    "trivial.median": ("always predicting the median", "总是预测中位数"),
+    "trivial.best_number": ("always predicting the one best number", "总是预测同一个最优数值"),
     "trivial.mean": ("always predicting the mean", "总是预测均值"),
     "rule.default": ("the default for probabilities", "概率的默认阈值"),
     "rule.fixed": ("as given", "指定阈值"),
@@ -37,6 +42,19 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "{model} was not tested against {baseline}: " + _PAIR,
         "未检验 {model} 与 {baseline} 的差异：" + _PAIR_ZH,
     ),
+    "verdict.untested_because": (
+        "{model} was not tested against {baseline} ({reason}): " + _PAIR,
+        "未检验 {model} 与 {baseline} 的差异（{reason}）：" + _PAIR_ZH,
+    ),
+    "verdict.alike": (
+        "{model} and {baseline} differ by too little to show: {metric} {value} against {baseline_value}.",
+        "{model} 与 {baseline} 的差异小于所显示的精度：{metric} 为 {value} 对 {baseline_value}。",
+    ),
+    "verdict.setback": ("But {model} is clearly worse on {metrics}.", "但 {model} 在以下指标上明显更差：{metrics}。"),
+    "verdict.setback.metric": (
+        "{metric} ({value} against {baseline_value})",
+        "{metric}（{value} 对 {baseline_value}）",
+    ),
     "verdict.many": (
         "Compared with {baseline} on {metric}, {clauses}.",
         "以 {metric} 衡量，与 {baseline} 相比：{clauses}。",
@@ -47,19 +65,27 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "verdict.many.untested": ("{models} went untested", "{models} 未经检验"),
     "verdict.undefined": ("{metric} is undefined: {reason}.", "{metric} 无定义：{reason}。"),
     "verdict.alone": ("{metric} is {value}{interval}.", "{metric} 为 {value}{interval}。"),
+    "verdict.unjudged": (
+        "{metric} is {value}, with no verdict ({reason}).",
+        "{metric} 为 {value}，无法作出结论（{reason}）。",
+    ),
     "verdict.chance": (
         "{metric} is {value}{interval}, but the predictions are not clearly better than guessing.",
         "{metric} 为 {value}{interval}，但预测并不明显优于随机猜测。",
     ),
-    "verdict.against_trivial": (
+    "verdict.trivial.untested": (
         "{metric} is {value}, against the trivial predictor's {trivial}.",
         "{metric} 为 {value}，朴素基准为 {trivial}。",
     ),
-    "verdict.beats_trivial": (
+    "verdict.trivial.better": (
         "{metric} is {value}{interval}, clearly ahead of the trivial predictor's {trivial}.",
         "{metric} 为 {value}{interval}，明显优于朴素基准的 {trivial}。",
     ),
-    "verdict.fails_trivial": (
+    "verdict.trivial.worse": (
+        "{metric} is {value}{interval}, clearly worse than the trivial predictor's {trivial}.",
+        "{metric} 为 {value}{interval}，明显差于朴素基准的 {trivial}。",
+    ),
+    "verdict.trivial.unclear": (
         "{metric} is {value}{interval}, not clearly ahead of the trivial predictor's {trivial}.",
         "{metric} 为 {value}{interval}，并不明显优于朴素基准的 {trivial}。",
     ),
@@ -90,6 +116,28 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "not computed: this interval, test or cross-fitting needs all rows on one machine",
         "该区间、检验或交叉拟合需要把所有样本放在同一台机器上，因此未计算",
     ),
+    "too_few.rows": ("too few rows: {count}, where {least} are needed", "样本太少：仅 {count} 行，至少需要 {least} 行"),
+    "too_few.positives": (
+        "too few positives: {count}, where {least} are needed",
+        "正例太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_few.negatives": (
+        "too few negatives: {count}, where {least} are needed",
+        "负例太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_few.rarer": (
+        "too few rows outside the largest class: {count}, where {least} are needed",
+        "最大类别之外的样本太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_few.clusters": (
+        "too few clusters: {count}, where {least} are needed",
+        "群组太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_few.clusters_of_class": (
+        "too few clusters hold one of the two classes: {count}, where {least} are needed",
+        "含正例或含负例的群组太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_small_to_show": ("the difference is too small to show in the figures", "差异小于所显示的精度"),
     "no_interval.skipped": ("intervals were turned off", "未计算置信区间"),
     "check.result": ("{check}: {model} has {value}", "{check}：{model} 为 {value}"),
     "check.undefined": ("{check}: undefined ({reason})", "{check}：无定义（{reason}）"),
@@ -101,6 +149,10 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "finding.no_better_than_trivial": (
         "On {metric}, {models} did not clearly beat {trivial}.",
         "以 {metric} 衡量，{models} 并不明显优于“{trivial}”。",
+    ),
+    "finding.worse_than_trivial": (
+        "On {metric}, {models} did clearly worse than {trivial}.",
+        "以 {metric} 衡量，{models} 明显差于“{trivial}”。",
     ),
     "finding.chance": (
         "The labels of {models} do not clearly agree with the truth more than guesses would.",

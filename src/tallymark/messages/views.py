@@ -84,7 +84,7 @@ _REMARKS = {
     "fact.clusters": ("{count} clusters", "{count} 个群组"),
     "fact.intervals": ("{level} intervals", "{level} 置信区间"),
     "fact.some_models": ("{shown} of {total} models shown", "共 {total} 个模型，仅显示 {shown} 个"),
-    "trivial_is": ("Trivial: {name}.", "朴素基准：{name}。"),
+    "trivial_is": ("Trivial: the best constant for each metric.", "朴素基准：各指标下最优的常数预测。"),
     "clear_difference": ("{mark} Clear difference.", "{mark} 差异显著。"),
     "corrected": (
         "p values and clear differences allow for testing several models; the intervals do not.",
@@ -108,7 +108,12 @@ _REMARKS = {
     "slices.all": ("{metric} by {column}", "按 {column} 分组：{metric}"),
     "slices.no_value": ("Undefined in a slice", "分组内无定义"),
     "slices.no_interval": ("Interval within a slice", "分组内的区间"),
+    "slices.too_small": ("Slices too small to judge: {count}.", "{count} 个分组样本太少，无法判断。"),
     "slices.two_models": ("Slices show the first and the last model.", "分组表现仅列出第一个和最后一个模型。"),
+    "slices.largest": (
+        "{metric} in the largest {shown} of {total} slices",
+        "{total} 个分组中最大的 {shown} 个：{metric}",
+    ),
     "slices.weakest": (
         "{metric} in the weakest {shown} of {total} slices",
         "{total} 个分组中最弱的 {shown} 个：{metric}",
@@ -123,13 +128,9 @@ _PAGE = {
     "language_tag": ("en", "zh-CN"),
     "page.cross_fitted": (
         "{mark} Cross-fitted: the cut-off is chosen on some rows and judged on others, so this is what to expect on "
-        "new data. It need not equal the gap between the two values beside it.",
-        "{mark} 交叉拟合值：在一部分样本上选择阈值，在其余样本上评估，反映在新数据上的预期表现，"
-        "因此不一定等于左侧两个数值之差。",
-    ),
-    "page.cross_fitted_outcomes": (
-        "Metrics that depend on the cut-off are compared on rows that did not choose it ({mark}).",
-        "依赖阈值的指标，在未参与选择阈值的样本上比较（{mark}）。",
+        "new data. So are the confusion matrix and the figures per class and per slice.",
+        "{mark} 交叉拟合值：在一部分样本上选择阈值，在其余样本上评估，反映在新数据上的预期表现。"
+        "混淆矩阵以及各类别、各分组的指标同样如此。",
     ),
     "page.intervals": (
         "The small figures are {level} confidence intervals.",

@@ -13,6 +13,7 @@ import numpy as np
 
 from tallymark.formulas.labels import divide
 from tallymark.formulas.probabilities import EPSILON
+from tallymark.formulas.quantiles import row_quantiles
 from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
@@ -25,7 +26,6 @@ from tallymark.metrics._outputs import (
     combine,
     mean_loss,
     one_output,
-    output_quantiles,
     rescaled,
     squares_fit,
 )
@@ -145,7 +145,7 @@ def median_absolute_error(
     errors, largest = all_absolute_errors(*targets[:3])
     if not math.isfinite(largest):
         targets.require_finite()
-    return combine(output_quantiles(by_output(errors), targets.weight, 0.5), multioutput)
+    return combine(row_quantiles(by_output(errors), targets.weight, 0.5), multioutput)
 
 
 def max_error(y_true: Any, y_pred: Any) -> float:

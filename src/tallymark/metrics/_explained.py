@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from tallymark.formulas.quantiles import row_quantiles
 from tallymark.inputs.complaints import warn_undefined
 from tallymark.inputs.targets import Targets, as_targets, exact_offsets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
-from tallymark.metrics._outputs import MULTIOUTPUT, by_output, combine, output_quantiles, rescaled, squares_fit
+from tallymark.metrics._outputs import MULTIOUTPUT, by_output, combine, rescaled, squares_fit
 from tallymark.tallies.losses import checked, spread, sum_losses, total_weight
 
 
@@ -121,7 +122,7 @@ def d2_pinball_score(
     targets = as_targets(y_true, y_pred, sample_weight)
     loss = checked(sum_losses(sums.pinball, *targets, None, float(alpha)), targets)[1]
     truth, weight = targets.truth_alone(), targets.weight
-    constants = output_quantiles(by_output(truth).astype(np.float64, order="C"), weight, alpha)
+    constants = row_quantiles(by_output(truth).astype(np.float64, order="C"), weight, alpha)
     trivial_loss = sum_losses(sums.pinball, truth, None, None, weight, constants, float(alpha))[1]
     score = combine(explained_share(loss, trivial_loss), multioutput)
     return math.nan if too_few_rows(truth, "D²") else score

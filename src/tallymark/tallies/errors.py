@@ -13,6 +13,7 @@ from tallymark.kernels.threads import map_blocks
 
 TERMS_BLOCK = 1 << 16
 ORIGIN_SAMPLE = 64
+LOSSES = ("absolute_error", "squared_error", "share")
 
 
 class Terms(NamedTuple):
@@ -52,6 +53,34 @@ class Moments(NamedTuple):
         return cls(*(np.stack(arrays, axis=-1).sum(-1) for arrays in zip(*parts, strict=True)))
 
 
+class Tails(NamedTuple):
+    """For each of `LOSSES`: the largest weighted loss, and the sums of the second to fourth powers in its units."""
+
+    largest: Array
+    powers: Array
+
+    @classmethod
+    def of(cls, terms: Terms, weight: Array | None) -> Tails:
+        largest, powers = np.empty(len(LOSSES)), np.empty((len(LOSSES), 3))
+        for at, name in enumerate(LOSSES):
+            losses = getattr(terms, name) if weight is None else getattr(terms, name) * weight
+            largest[at] = losses.max()
+            with np.errstate(all="ignore"):
+                scaled = losses * (1 / largest[at] if largest[at] else 0.0)
+            squares = scaled * scaled
+            powers[at] = squares.sum(), np.einsum("i,i->", squares, scaled), np.einsum("i,i->", squares, squares)
+        return cls(largest, powers)
+
+    @classmethod
+    def merge(cls, parts: Sequence[Tails]) -> Tails:
+        if len(parts) == 1:
+            return parts[0]
+        each, powers = map(np.array, zip(*parts, strict=True))
+        with np.errstate(all="ignore"):
+            shares = np.nan_to_num(each / each.max(0))
+        return cls(each.max(0), (powers * shares[..., None] ** np.arange(2, 5)).sum(0))
+
+
 class ErrorTally(NamedTuple):
     """One output of one model."""
 
@@ -60,9 +89,10 @@ class ErrorTally(NamedTuple):
     truth_origin: float
     largest: float
     zero_truths: int
+    tails: Tails | None  # only intervals need them
 
     @classmethod
-    def of(cls, targets: Targets) -> ErrorTally:
+    def of(cls, targets: Targets, with_tails: bool = False) -> ErrorTally:
         truth, pred, rest, weight = targets
         sample = slice(None, None, len(truth) // ORIGIN_SAMPLE | 1)
         levels = truth[sample].astype(np.float64)
@@ -72,19 +102,22 @@ class ErrorTally(NamedTuple):
         def tally_block(actual: Array, predicted: Array, lost: Array | None, masses: Array | None) -> Any:
             terms = terms_of(actual, predicted, lost, *origins)
             named = Terms(*terms)
-            return Moments.of(terms, masses), named.absolute_error.max(), np.count_nonzero(named.size == 0)
+            tails = Tails.of(named, masses) if with_tails else None
+            return Moments.of(terms, masses), named.absolute_error.max(), np.count_nonzero(named.size == 0), tails
 
-        moments, largest, zeros = zip(
+        moments, largest, zeros, tails = zip(
             *map_blocks(tally_block, truth, pred, rest, weight, block=TERMS_BLOCK), strict=True
         )
-        return cls(Moments.merge(moments), origins[0], origins[1], float(max(largest)), int(sum(zeros)))
+        whole_tails = Tails.merge(tails) if with_tails else None
+        return cls(Moments.merge(moments), origins[0], origins[1], float(max(largest)), int(sum(zeros)), whole_tails)
 
     @classmethod
     def merge(cls, parts: Sequence[ErrorTally]) -> ErrorTally:
         anchor = max(parts, key=lambda part: part.moments.sums[0])
         moments = Moments.merge([part.measured_from(anchor) for part in parts])
         largest, zeros = max(part.largest for part in parts), sum(part.zero_truths for part in parts)
-        return cls(moments, anchor.error_origin, anchor.truth_origin, largest, zeros)
+        tails = anchor.tails and Tails.merge([part.tails for part in parts if part.tails])
+        return cls(moments, anchor.error_origin, anchor.truth_origin, largest, zeros, tails)
 
     def truth_moments(self) -> tuple[float, float]:
         """The mean and the variance of the truth."""

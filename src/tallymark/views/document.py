@@ -100,6 +100,7 @@ def cutoff(result: Cutoff, lang: str) -> Json:
         **{name: _number(getattr(result, name)) for name in ("flagged", "cost", "held_out_cost", "cost_flagging_none")},
         "reason": translate(say("view.reason.infinite_threshold"), lang) if isinf(result.threshold) else None,
         "held_out": _estimates(result.held_out, lang),
+        "in_sample": _estimates(result.in_sample, lang),
         "held_out_reason": translate(result.reason, lang) if result.reason else None,
     }
 

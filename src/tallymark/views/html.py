@@ -78,7 +78,7 @@ def _tiles(report: Report, words: Words) -> list[tuple[str, Cell, str]]:
         estimates = report.models[0].metrics
         return [
             (
-                words.of(metric.title),
+                metrics.title_of(report, metric, words),
                 estimate_cell(estimates.get(metric.name), formats.scale_of(report, metric), words),
                 "",
             )
@@ -89,7 +89,7 @@ def _tiles(report: Report, words: Words) -> list[tuple[str, Cell, str]]:
     headline = report.metrics[0]
     scale, tiles = formats.scale_of(report, headline), []
     for model, colour in zip(report.models, PALETTE, strict=False):
-        title = words("of_model", caption=headline.title, model=words.name(model.name, 30))
+        title = words("of_model", caption=metrics.title_of(report, headline, words), model=words.name(model.name, 30))
         tiles.append((title, estimate_cell(model.metrics.get(headline.name), scale, words), colour))
     if len(report.models) == 2 and report.comparisons:
         tiles.append((words("difference"), metrics.difference(report, report.models[1], headline), ""))

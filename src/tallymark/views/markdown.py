@@ -41,7 +41,7 @@ def render(report: Report, lang: str = "en") -> str:
     blocks.append(f"### {words('metrics')}")
     blocks += [_table(grid, words) for grid in metrics.metric_grids(report, metrics.prominent(report), words)]
     if report.trivial:
-        blocks.append(_escape(words("trivial_is", name=report.trivial_name)))
+        blocks.append(_escape(words("trivial_is")))
     blocks += map(_escape, metrics.correction_notes(report, words))
     if cutoffs := metrics.cutoffs(report, words):
         blocks += [f"### {words('cutoff')}", _table(cutoffs, words)]

@@ -73,11 +73,10 @@ def _metrics(report: Report, detailed: list[ModelResult], words: Words) -> Secti
     if report.comparisons:
         intro.append(words("page.differences", baseline=words.name(report.models[0].name)))
     if report.trivial:
-        intro.append(words("trivial_is", name=report.trivial_name))
+        intro.append(words("trivial_is"))
     notes = metrics.correction_notes(report, words) + metrics.no_interval_notes(report, words)
-    if report.comparisons and any(model.cutoff and model.cutoff.held_out for model in report.models):
-        key = "page.cross_fitted" if len(report.models) == 2 else "page.cross_fitted_outcomes"
-        notes.insert(0, words(key, mark=CROSS_FITTED))
+    if any(model.cutoff and model.cutoff.held_out for model in report.models):
+        notes.insert(0, words("page.cross_fitted", mark=CROSS_FITTED))
     if len(detailed) < len(report.models):
         notes.append(words("page.some_models", models=words.listing(words.names([model.name for model in detailed]))))
     rows = [[grid] for grid in metrics.metric_grids(report, ordered, words)]

@@ -9,7 +9,7 @@ from math import inf, isnan
 
 import numpy as np
 
-from tallymark.records import Array, Classes, Comparison, Confusion, ModelResult, Report, Slice
+from tallymark.records import LEAST_EVIDENCE, Array, Classes, Comparison, Confusion, ModelResult, Report, Slice
 
 _MOST_STRAY_COLUMNS = 3
 
@@ -41,14 +41,26 @@ def mistakes(confusion: Confusion, by_share: bool = False) -> Array:
     return cells[np.lexsort((-second[cells], -first[cells]))]
 
 
-def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[Slice]:
-    """All slices in their own order if they fit, else the poorest first.
+def can_be_judged(report: Report, part: Slice) -> bool:
+    rarer = part.rows if part.positives is None else min(part.positives, part.rows - part.positives)
+    estimate = part.models.get(report.models[-1].name, {}).get(report.metrics[0].name)
+    overall = report.models[-1].metrics.get(report.metrics[0].name)
+    lacks_interval = estimate is None or (overall is not None and isnan(estimate.low) and not isnan(overall.low))
+    return rarer >= LEAST_EVIDENCE and not lacks_interval
 
-    Up to half of the places go to slices where the last model is clearly worse than the baseline.
+
+def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[Slice]:
+    """All slices in their own order if they fit, else the poorest first of those that are large enough to judge.
+
+    Up to half of the places go to slices where the last model is clearly worse than the baseline. If none can be
+    judged, the largest stand in.
     """
     if len(slices) <= most:
         return list(slices)
     headline, last = report.metrics[0], report.models[-1].name
+    if not (judged := [part for part in slices if can_be_judged(report, part)]):
+        return heapq.nlargest(most, slices, key=lambda part: part.rows)
+    slices = judged
 
     def merit(index: int) -> float:
         estimate = slices[index].models.get(last, {}).get(headline.name)

@@ -37,12 +37,16 @@ def comparisons(report: Report, lang: str = "en") -> pl.DataFrame:
 
 def cutoffs(report: Report, lang: str = "en") -> pl.DataFrame:
     chosen = {model.name: model.cutoff for model in report.models if model.cutoff}
-    held_out = {f"held_out_{metric}": pl.Float64 for cutoff in chosen.values() for metric in cutoff.held_out}
-    rows = [
-        {"model": name, **document.cutoff(cutoff, lang)}
-        | {f"held_out_{metric}": estimate.value for metric, estimate in cutoff.held_out.items()}
+    figures = {
+        name: {
+            f"{kind}_{metric}": estimate.value
+            for kind, estimates in (("held_out", cutoff.held_out), ("in_sample", cutoff.in_sample))
+            for metric, estimate in estimates.items()
+        }
         for name, cutoff in chosen.items()
-    ]
+    }
+    held_out = {column: pl.Float64 for own in figures.values() for column in own}
+    rows = [{"model": name, **document.cutoff(cutoff, lang), **figures[name]} for name, cutoff in chosen.items()]
     schema = _text("model rule") | _floats("threshold") | {"lower_is_positive": pl.Boolean}
     schema |= _floats("flagged cost cost_flagging_none held_out_cost") | held_out | _text("reason held_out_reason")
     return pl.DataFrame([{name: row.get(name) for name in schema} for row in rows], schema).fill_nan(None)

@@ -45,7 +45,7 @@ def _metrics(report: Report, words: Words, screen: Screen) -> Block:
     shown = metrics.prominent(report)
     grids = _metric_grids(report, words, screen)
     lines = [line for grid in grids for line in ["", *screen.table(grid)]][1:]
-    legend = [words("trivial_is", name=report.trivial_name)] if report.trivial else []
+    legend = [words("trivial_is")] if report.trivial else []
     if any(cell.outcome for grid in grids for row in grid.rows for cell in row):
         legend.append(words("clear_difference", mark=CLEAR))
     legend += metrics.correction_notes(report, words)

@@ -8,29 +8,29 @@ METRICS = (
     Metric(
         "mae", "mean_absolute_error", "errors", "lower", NON_NEGATIVE, ("MAE", "平均绝对误差"),
         ("The mean size of an error.", "误差绝对值的平均值。"),
-        interval="delta", formula=f.mae, in_target_units=True,
+        interval="delta", formula=f.mae, loss="absolute_error", in_target_units=True,
     ),
     Metric(
         "rmse", "root_mean_squared_error", "errors", "lower", NON_NEGATIVE, ("RMSE", "均方根误差"),
         ("The root of the mean squared error; large errors count most.", "误差平方的平均值再开方；大误差影响最大。"),
-        interval="delta", formula=f.rmse, in_target_units=True,
+        interval="delta", formula=f.rmse, loss="squared_error", ordered_as="mse", in_target_units=True,
     ),
     Metric(
         "mse", "mean_squared_error", "errors", "lower", NON_NEGATIVE, ("MSE", "均方误差"),
         ("The mean squared error.", "误差平方的平均值。"),
-        interval="delta", formula=f.mse, in_target_units=True,
+        interval="delta", formula=f.mse, loss="squared_error", in_target_units=True,
     ),
     Metric(
         "r2", "r2_score", "errors", "higher", UP_TO_ONE, ("R²", "决定系数 R²"),
         ("The share of squared error removed, against predicting the mean.",
          "相对于总是预测均值，平方误差减少的比例。"),
-        interval="delta", formula=f.r2, undefined="constant_truth",
+        interval="delta", formula=f.r2, loss="squared_error", ordered_as="mse", undefined="constant_truth",
     ),
     Metric(
         "explained_variance", "explained_variance_score", "errors", "higher", UP_TO_ONE,
         ("Explained variance", "解释方差"),
         ("Like R², but blind to a constant bias.", "类似 R²，但不计固定偏差。"),
-        interval="delta", formula=f.explained_variance, undefined="constant_truth",
+        interval="delta", formula=f.explained_variance, loss="squared_error", undefined="constant_truth",
     ),
     Metric(
         "median_ae", "median_absolute_error", "errors", "lower", NON_NEGATIVE, ("Median error", "绝对误差中位数"),
@@ -40,18 +40,18 @@ METRICS = (
     Metric(
         "wape", "weighted_absolute_percentage_error", "errors", "lower", NON_NEGATIVE, ("WAPE", "加权绝对百分比误差"),
         ("Total error as a share of total truth.", "误差绝对值之和占真实值之和的比例。"),
-        interval="delta", formula=f.wape, undefined="all_zero",
+        interval="delta", formula=f.wape, loss="absolute_error", ordered_as="mae", undefined="all_zero",
     ),
     Metric(
         "mape", "mean_absolute_percentage_error", "errors", "lower", NON_NEGATIVE, ("MAPE", "平均绝对百分比误差"),
         ("The mean of each error as a share of its truth.", "各样本误差占其真实值比例的平均值。"),
-        interval="delta", formula=f.mape, undefined="some_zero",
+        interval="delta", formula=f.mape, loss="share", undefined="some_zero",
     ),
     Metric(
         "bias", "mean_error", "errors", "zero", ANY, ("Bias", "平均偏差"),
         ("The mean of prediction minus truth; positive means too high.",
          "预测值减真实值的平均值；为正表示预测偏高。"),
-        interval="delta", formula=f.bias, in_target_units=True,
+        interval="delta", formula=f.bias, loss="absolute_error", in_target_units=True,
     ),
     Metric(
         "max_error", "max_error", "errors", "lower", NON_NEGATIVE, ("Largest error", "最大误差"),

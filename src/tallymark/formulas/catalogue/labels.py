@@ -15,7 +15,7 @@ METRICS = (
     Metric(
         "balanced_accuracy", "balanced_accuracy_score", "labels", "higher", UNIT, ("Balanced accuracy", "平衡准确率"),
         ("The mean recall of the classes, however rare each is.", "各类别召回率的平均值，不受类别大小影响。"),
-        interval="delta", formula=f.balanced_accuracy,
+        interval="delta", formula=f.balanced_accuracy, per_class=f.recall,
     ),
     Metric(
         "precision", "precision_score", "labels", "higher", UNIT, ("Precision", "精确率"),
@@ -56,17 +56,17 @@ METRICS = (
         "macro_precision", None, "labels", "higher", UNIT, ("Macro precision", "宏平均精确率"),
         ("The mean precision of the classes; one that is never predicted counts as 0.",
          "各类别精确率的平均值；从未被预测的类别记为 0。"),
-        interval="delta", formula=partial(f.macro, f.precision), undefined="no_positives",
+        interval="delta", formula=partial(f.macro, f.precision), per_class=f.precision, undefined="no_positives",
     ),
     Metric(
         "macro_recall", None, "labels", "higher", UNIT, ("Macro recall", "宏平均召回率"),
         ("The mean recall of the classes.", "各类别召回率的平均值。"),
-        interval="delta", formula=f.balanced_accuracy, undefined="no_positives",
+        interval="delta", formula=f.balanced_accuracy, per_class=f.recall, undefined="no_positives",
     ),
     Metric(
         "macro_f1", None, "labels", "higher", UNIT, ("Macro F1", "宏平均 F1"),
         ("The mean F1 of the classes, however rare each is.", "各类别 F1 的平均值，大小类别同等重要。"),
-        interval="delta", formula=partial(f.macro, f.fbeta), undefined="no_positives",
+        interval="delta", formula=partial(f.macro, f.fbeta), per_class=f.fbeta, undefined="no_positives",
     ),
     Metric(
         "weighted_f1", None, "labels", "higher", UNIT, ("Weighted F1", "加权 F1"),
@@ -76,7 +76,7 @@ METRICS = (
     Metric(
         "micro_f1", None, "labels", "higher", UNIT, ("Micro F1", "微平均 F1"),
         ("F1 of the counts pooled over all classes.", "汇总所有类别的计数后得到的 F1。"),
-        interval="delta", formula=partial(f.micro, f.fbeta), undefined="no_positives",
+        interval="delta", formula=f.micro_f1, undefined="no_positives",
     ),
     Metric(
         "min_class_recall", None, "labels", "higher", UNIT, ("Lowest class recall", "最低类别召回率"),

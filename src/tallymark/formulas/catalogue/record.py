@@ -24,6 +24,9 @@ class Metric(NamedTuple):
     meaning: tuple[str, str]
     interval: Interval | None = None  # how `evaluate` gives its interval; None if `evaluate` does not offer it
     formula: Callable[..., Any] | None = None  # from `Counts` or `Errors` to (numerator, denominator)
+    per_class: Callable[..., Any] | None = None  # the formula that it is the plain mean of, over the classes
+    loss: str | None = None  # the per-row term, of `Terms`, whose tail its interval has to allow for
+    ordered_as: str | None = None  # a metric that puts any two models in the same order, and whose test it shares
     needs_positive: bool = False
     in_target_units: bool = False
     undefined: str = "one_class"  # the message that says why it can have no value

@@ -114,7 +114,8 @@ def slice_names(parts: Sequence[Slice], words: Words, width: int = 60) -> tuple[
 def slices_caption(report: Report, shown: Sequence[Slice], total: int, words: Words) -> str:
     metric = report.metrics[0].title
     if len(shown) < total:
-        return words("slices.weakest", metric=metric, shown=len(shown), total=formats.count(total))
+        key = "slices.weakest" if selection.can_be_judged(report, shown[0]) else "slices.largest"
+        return words(key, metric=metric, shown=len(shown), total=formats.count(total))
     columns = list(dict.fromkeys(part.column for part in shown))
     return words("slices.all", metric=metric, column=words.listing(words.names(columns, 20)))
 
@@ -145,6 +146,8 @@ def slices(report: Report, parts: Sequence[Slice], words: Words, most: int) -> G
     header += [titles[0], titles[-1]] if len(models) > 1 else [words.of(headline.title)]
     header += [words("difference")] * with_difference
     notes = [words("slices.two_models")] if len(models) < len(report.models) else []
+    if len(shown) < len(parts) and (too_small := sum(not selection.can_be_judged(report, part) for part in parts)):
+        notes.append(words("slices.too_small", count=formats.count(too_small)))
     estimates = (part.models.get(model.name, {}).get(headline.name) for part in shown for model in models)
     reasons = dict.fromkeys((isnan(each.value), words.of(each.reason)) for each in estimates if each and each.reason)
     for undefined, reason in reasons:

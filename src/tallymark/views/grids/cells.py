@@ -53,11 +53,11 @@ def estimate_cell(estimate: Estimate | None, scale: Scale, words: Words, outcome
     return Cell(scale(estimate.value), *_interval(estimate.value, estimate.low, estimate.high, scale), outcome)
 
 
-def difference_cell(comparison: Comparison | None, scale: Scale, mark: str = "") -> Cell:
+def difference_cell(comparison: Comparison | None, scale: Scale) -> Cell:
     if comparison is None or isnan(comparison.difference):
         return Cell(formats.ABSENT)
     interval = _interval(comparison.difference, comparison.low, comparison.high, scale, signed=True)
-    return Cell(scale(comparison.difference, signed=True) + mark, *interval, clear_outcome(comparison))
+    return Cell(scale(comparison.difference, signed=True), *interval, clear_outcome(comparison))
 
 
 def clear_outcome(comparison: Comparison | None) -> str:

@@ -56,7 +56,7 @@ def by_metric(report: Report, metrics: Sequence[MetricInfo], words: Words) -> Gr
     rows = []
     for metric in metrics:
         scale = formats.scale_of(report, metric)
-        row = cells(words.of(metric.title), scale(report.trivial.get(metric.name, nan)))
+        row = cells(title_of(report, metric, words), scale(report.trivial.get(metric.name, nan)))
         row += [estimate_cell(model.metrics.get(metric.name), scale, words) for model in report.models]
         if report.comparisons:
             row.append(difference(report, report.models[-1], metric))
@@ -78,7 +78,7 @@ def by_model(report: Report, metrics: Sequence[MetricInfo], words: Words) -> Gri
         rows.append(row)
     trivial = [scale(report.trivial.get(metric.name, nan)) for metric, scale in zip(metrics, scales, strict=True)]
     rows.append(cells(words("trivial"), *trivial))
-    header = [words("model"), *(words.of(metric.title) for metric in metrics)]
+    header = [words("model"), *(title_of(report, metric, words) for metric in metrics)]
     return Grid(header, rows, notes=undefined_notes(report, metrics, words))
 
 
@@ -92,7 +92,8 @@ def headline_by_model(report: Report, words: Words) -> Grid:
     for model, row in zip(report.models[1:], grid.rows[1:-1], strict=True):
         comparison = comparison_of(report.comparisons, model.name, headline.name)
         row[1] = replace(row[1], outcome="")  # the difference says it
-        row += [difference(report, model, headline), Cell(formats.p_value(comparison.p_value if comparison else nan))]
+        p_value = comparison.p_value if comparison and not isnan(comparison.low) else nan
+        row += [difference(report, model, headline), Cell(formats.p_value(p_value))]
     return grid
 
 
@@ -106,16 +107,19 @@ def metric_grids(report: Report, metrics: Sequence[MetricInfo], words: Words) ->
     return [headline_by_model(report, words), *(by_model(report, group, words) for group in groups)]
 
 
+def title_of(report: Report, metric: MetricInfo, words: Words) -> str:
+    is_cross_fitted = any(model.cutoff and metric.name in model.cutoff.held_out for model in report.models)
+    return words.of(metric.title) + CROSS_FITTED * is_cross_fitted
+
+
 def difference(report: Report, model: ModelResult, metric: MetricInfo) -> Cell:
-    # With a tuned cut-off the difference is not that of the two values beside it, so it carries a mark.
-    cross_fitted = any(each.cutoff and metric.name in each.cutoff.held_out for each in (report.models[0], model))
     comparison = comparison_of(report.comparisons, model.name, metric.name)
-    return difference_cell(comparison, formats.scale_of(report, metric), CROSS_FITTED if cross_fitted else "")
+    return difference_cell(comparison, formats.scale_of(report, metric))
 
 
 def correction_notes(report: Report, words: Words) -> list[str]:
     """With several challengers, an interval can exclude zero where the difference is not called clear."""
-    tested = {each.model for each in report.comparisons if not isnan(each.p_value)}
+    tested = {each.model for each in report.comparisons if not isnan(each.low)}
     return [words("corrected")] if len(tested) > 1 else []
 
 
@@ -140,7 +144,7 @@ def _reasons(report: Report, metrics: Sequence[MetricInfo], words: Words, undefi
 
 
 def cutoffs(report: Report, words: Words) -> Grid | None:
-    """Each model's cut-off and cost, and the cross-fitted figures of a tuned one."""
+    """Each model's cut-off and cost."""
     chosen = {model.name: model.cutoff for model in report.models if model.cutoff}
     if not chosen:
         return None
@@ -152,9 +156,6 @@ def cutoffs(report: Report, words: Words) -> Grid | None:
         words("cost"): [formats.cost(cutoff.cost) for cutoff in each],
         words("cost") + CROSS_FITTED: [formats.cost(cutoff.held_out_cost, estimate=True) for cutoff in each],
     }
-    for name in ("precision", "recall", "specificity", "f1"):
-        values = [cutoff.held_out[name].value if name in cutoff.held_out else nan for cutoff in each]
-        columns[words(name) + CROSS_FITTED] = [formats.UNITLESS(value) for value in values]
     filled = {title: texts for title, texts in columns.items() if set(texts) != {formats.ABSENT}}
     columns = dict(list(columns.items())[:3]) | filled
 
@@ -162,7 +163,7 @@ def cutoffs(report: Report, words: Words) -> Grid | None:
     notes = [words("cutoff.rule", rule=words.listing(rules))]
     if not isnan(each[0].cost_flagging_none):
         notes.append(words("cutoff.none_costs", cost=formats.cost(each[0].cost_flagging_none)))
-    if any(title.endswith(CROSS_FITTED) for title in columns):
+    if any(cutoff.held_out or not isnan(cutoff.held_out_cost) for cutoff in each):
         notes.append(words("cutoff.cross_fitted", mark=CROSS_FITTED))
     notes += dict.fromkeys(words.of(cutoff.reason) for cutoff in each if cutoff.reason)
     return Grid(list(columns), [cells(*row) for row in zip(*columns.values(), strict=True)], notes=notes)

@@ -1,0 +1,145 @@
+"""Label metrics from each class's four counts: their values, derivatives and limits."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas import labels as formulas
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import Ratio, divide, or_zero
+from tallymark.inference import small_classes
+from tallymark.inference.derivative import gradient
+from tallymark.inference.distributions import critical_value
+from tallymark.inference.gauge import Bounds, Gauge, Spread, Swapping
+from tallymark.inference.intervals import Limits, clopper_pearson, hull, modified_wilson
+from tallymark.inference.label_influence import Reader
+from tallymark.inference.small_classes import Sample
+from tallymark.inference.swaps import Midway
+from tallymark.kernels.compiling import Array
+from tallymark.records import LEAST_EVIDENCE
+from tallymark.tallies.counts import Counts
+
+
+class CountsGauge(Gauge):
+    """`counts` has a row per class and a column per group."""
+
+    is_single_label: bool
+
+    def __init__(self, counts: Counts, positive: int | None, read: Reader) -> None:
+        self.counts, self.positive, self.read = counts, positive, read
+        # Formulas multiply counts, so bring each group's total near 1. A power of two changes no digit.
+        self.scale = np.ldexp(1.0, -np.frexp(sum(counts.of_class(0)))[1])
+        self.scaled = counts.map(lambda values: values * self.scale)
+        self._slopes: dict[str, Array] = {}
+        self._midways: dict[CountsGauge, Midway] = {}
+
+    def squares(self) -> Counts:
+        """Σw² of each outcome."""
+        raise NotImplementedError
+
+    def margin_variance(self, slopes: Array, squares: Counts) -> Array:
+        """Σw²ψ² as far as each class's own counts give it."""
+        raise NotImplementedError
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.scaled, self.squares().map(lambda values: values * self.scale * self.scale))
+
+    def ratio(self, metric: Metric, *counts: Any) -> Ratio:
+        assert metric.formula is not None
+        return metric.formula(Counts(*counts).of_class(self.positive) if metric.needs_positive else Counts(*counts))
+
+    def values(self, metric: Metric) -> Array:
+        return divide(self.ratio(metric, *self.scaled))
+
+    def slopes(self, metric: Metric) -> Array:
+        """The derivative by tp, fp, fn and tn."""
+        if metric.name not in self._slopes:
+            is_lowest = metric.formula is formulas.min_class_recall
+            ratio = (
+                partial(small_classes.likely_lowest_recall, self.sample) if is_lowest else partial(self.ratio, metric)
+            )
+            self._slopes[metric.name] = gradient(ratio, self.scaled) * self.scale
+        return self._slopes[metric.name]
+
+    def roles(self) -> list[Any]:
+        """Names for the classes that two models share, even if one gave labels and the other was cut at a threshold."""
+        return list(range(len(self.counts.tp)))
+
+    def swapping(self, metric: Metric, baseline: CountsGauge, group: int) -> Swapping | None:
+        if baseline not in self._midways:
+            self._midways[baseline] = Midway(self, baseline)
+        return self._midways[baseline].swapping(metric, group)
+
+    def is_proportion(self, metric: Metric) -> bool:
+        return metric.interval == "proportion" or (self.is_single_label and metric.formula is formulas.micro_f1)
+
+    def share_tested(self, metric: Metric) -> Array:
+        support, total = self.scaled.support, sum(self.scaled.of_class(0))
+        if self.is_proportion(metric):
+            return np.minimum(self.ratio(metric, *self.scaled)[1] / total, 1.0)
+        if metric.needs_positive:
+            return support[self.positive] / total
+        rarest = support.min(0, where=support > 0, initial=np.inf)
+        return np.minimum(np.minimum(rarest, total) * np.count_nonzero(support, axis=0) / total, 1.0)
+
+    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
+        if metric.formula is formulas.min_class_recall:
+            return Bounds(*self._limits_of_lowest(spread), "conservative")
+        if not (self.is_proportion(metric) and spread.is_simple.any()):
+            return Bounds(*self._padded_limits(metric, spread))
+        limits = _limits_of_count(self.values(metric), spread.tested, spread.confidence)
+        if not spread.is_simple.all():
+            limits = np.where(spread.is_simple, limits, self._padded_limits(metric, spread))  # type: ignore[assignment]
+        return Bounds(*limits)
+
+    def _limits_of_lowest(self, spread: Spread) -> Limits:
+        """Any one class can pull the upper limit down, so that side is shared among them."""
+        few_units = (critical_value(spread.confidence, spread.freedom) / critical_value(spread.confidence)) ** 2
+        is_class = self.scaled.support > 0
+        size = self.sample.sizes() / np.where(spread.is_simple, 1, spread.inflation * few_units)
+        recalls, tail = or_zero(formulas.recall(self.scaled)), (1 - spread.confidence) / 2
+        low, high = clopper_pearson(recalls, size, tail, tail / np.maximum(is_class.sum(0), 1))
+        return low.min(0, where=is_class, initial=1.0), high.min(0, where=is_class, initial=1.0)
+
+    @cached_property
+    def _pooled(self) -> Sample | None:
+        return small_classes.pooled(self.sample) if len(self.scaled.tp) > 2 else None
+
+    @cached_property
+    def _padded(self) -> Sample:
+        return small_classes.padded(self._pooled or self.sample, self.is_single_label)
+
+    @np.errstate(all="ignore")
+    def _padded_limits(self, metric: Metric, spread: Spread) -> Limits:
+        """Wilson's limits for the counts with a wrong row added and with a right one, at the size of their variance."""
+        (lowest, highest), ratio = metric.range, partial(self.ratio, metric)
+        own_margins = self.margin_variance(self.slopes(metric) / self.scale, self.sample.squares)
+        has_spread = own_margins * spread.tested**2 > 1e-12
+        beyond_margins = np.where(has_spread, spread.variance / own_margins, 1.0)
+        beyond_margins = np.maximum(beyond_margins, 1.0) if spread.is_clustered else beyond_margins
+        counts, squares = self._padded
+        variances = self.margin_variance(gradient(ratio, counts), squares).reshape(2, -1) * beyond_margins
+        values = divide(ratio(*counts)).reshape(2, -1)
+        if self._pooled is not None:  # The truth may lie near the pooled value or near the plain one.
+            pooling = divide(ratio(*self._pooled.counts)) - self.values(metric)
+            values, variances = np.concatenate([values, values - pooling]), np.tile(variances, (2, 1))
+        shares = np.clip((values - lowest) / (highest - lowest), 0, 1)
+        sizes = shares * (1 - shares) * (highest - lowest) ** 2 / variances
+        sizes = np.where((sizes > 0) & (sizes < 1e14 * spread.tested), sizes, spread.tested)
+        low, high = modified_wilson(shares, sizes, critical_value(spread.confidence, spread.freedom), spread.confidence)
+        limits = np.fmin.reduce(low), np.fmax.reduce(high)
+        return hull([lowest + (highest - lowest) * limit for limit in limits], (self.values(metric),) * 2)  # type: ignore[arg-type]
+
+
+def _limits_of_count(share: Array, size: Array, confidence: float) -> Limits:
+    with np.errstate(all="ignore"):
+        limits = modified_wilson(share, size, critical_value(confidence), confidence)
+    if not np.count_nonzero(is_tiny := size < LEAST_EVIDENCE - 0.5):
+        return limits
+    tail = (1 - confidence) / 2
+    low, high = np.where(is_tiny, clopper_pearson(share, size, tail, tail), limits)
+    return low, high

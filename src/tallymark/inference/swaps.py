@@ -1,0 +1,88 @@
+"""How the difference in a label metric would move if two models traded their predictions for some rows.
+
+If they are equally good, any such trade is as likely as what was seen, and leads to counts about midway between theirs.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import Ratio, min_class_recall, or_zero
+from tallymark.inference import label_influence, small_classes
+from tallymark.inference.derivative import gradient
+from tallymark.inference.gauge import Influence, Swapping
+from tallymark.inference.label_influence import LabelInfluence, LabelSwap
+from tallymark.inference.small_classes import Sample
+from tallymark.kernels.compiling import Array
+from tallymark.tallies.counts import Counts
+
+if TYPE_CHECKING:
+    from tallymark.inference.counts_gauge import CountsGauge
+
+
+class Midway:
+    """The mean of two models' counts, over the classes of both."""
+
+    def __init__(self, own: CountsGauge, baseline: CountsGauge) -> None:
+        numbers: dict[Any, int] = {}
+        gauges = own, baseline
+        places = [np.array([numbers.setdefault(name, len(numbers)) for name in gauge.roles()]) for gauge in gauges]
+        self.own, self.classes = own, len(numbers)  # The classes of `own` come first, in their order.
+        self.reads = [
+            gauge.read if (at == np.arange(len(at))).all() else partial(label_influence.renumbered, at, gauge.read)
+            for gauge, at in zip(gauges, places, strict=True)
+        ]
+        both = np.mean([self._widened(gauge.sample, at) for gauge, at in zip(gauges, places, strict=True)], axis=0)
+        self.sample = Sample(Counts(*both[0]), Counts(*both[1]))
+        self.is_binary = own.is_single_label and self.classes == 2
+        self.weights = np.array(self.sample.typical_weights())
+        self.rarity = np.ones(both.shape[2:]) if self.is_binary else self.sample.rarity()
+        self._secants: dict[str, Array] = {}
+
+    def _widened(self, sample: Sample, places: Array) -> list[Counts]:
+        among_own = np.full(self.classes, -1)
+        among_own[places] = np.arange(len(places))
+        return [counts.select(among_own) for counts in sample]
+
+    def swapping(self, metric: Metric, group: int) -> Swapping:
+        if metric.name not in self._secants:
+            self._secants[metric.name] = self._secants_of(metric)
+        secants = self._secants[metric.name][..., group]
+        steps = np.abs(secants) * self.weights[..., group]
+        unseen = (steps * steps * self.rarity[:, group]).sum()
+        return Swapping(self._half_change(secants * self.own.scale[group]), float(steps.max()), float(unseen))
+
+    def _half_change(self, secants: Array) -> Influence:
+        if not self.own.is_single_label:
+            return partial(label_influence.swap_of_indicators, secants, self.reads[0], self.reads[1])
+        table = np.zeros((self.classes, 4))
+        table[:, 0], table[:, 3] = secants
+        return LabelSwap(*(LabelInfluence(table, read) for read in self.reads))
+
+    def _secants_of(self, metric: Metric) -> Array:
+        """See `small_classes.secants`. Metrics that no small class can sway make do with the derivative."""
+        if self.is_binary:
+            return small_classes.secants(self.sample, partial(self._by_one_class, metric))
+        if (per_class := metric.per_class) is not None:
+            is_class = self.sample.counts.support > 0
+            share = is_class / np.maximum(is_class.sum(0), 1)
+            return small_classes.secants(self.sample, lambda counts: or_zero(per_class(counts)) * share)
+        is_lowest = metric.formula is min_class_recall
+        ratio = (
+            partial(small_classes.likely_lowest_recall, self.sample) if is_lowest else partial(self.own.ratio, metric)
+        )
+        tp, fp, fn, tn = gradient(ratio, self.sample.counts)
+        return np.array([tp - fn, fp - tn])
+
+    def _by_one_class(self, metric: Metric, counts: Counts) -> Array:
+        """With two classes, one stands for both."""
+        one = 1 if self.own.positive is None else self.own.positive
+        both = counts.map(lambda values: values[..., one, :]).as_two_classes()
+        ratio: Ratio = self.own.ratio(metric, *both.map(lambda values: values if one else values[::-1]))
+        by_class = np.zeros(counts.tp.shape)
+        by_class[..., one, :] = or_zero(ratio)
+        return by_class

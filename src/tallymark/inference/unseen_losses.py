@@ -1,0 +1,48 @@
+"""A loss of probabilities rests on its rare confident errors, of which a small sample may have none."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tallymark.formulas.catalogue import Metric
+from tallymark.formulas.labels import divide
+from tallymark.inference.gauge import Caution, Gauge
+from tallymark.kernels.compiling import Array
+
+# Between these ratios of two models' worst losses, the bolder must keep its lead after more and more of such a row.
+BOLDER, FAR_BOLDER = 1.5, 2.0
+
+
+class WorstLoss(Gauge):
+    # Rows at the worst loss that the scores allow, for each standard error that one of them would add.
+    unseen_rows = 0.45
+
+    def worst_row(self, metric: Metric) -> tuple[Array, Array]:
+        """The loss if the most confident prediction were wrong, and the share of the weight that a row has."""
+        raise NotImplementedError
+
+    @cached_property
+    def _worst_rows(self) -> dict[str, tuple[Array, Array]]:
+        return {}
+
+    def worst(self, metric: Metric) -> tuple[Array, Array]:
+        if metric.name not in self._worst_rows:
+            self._worst_rows[metric.name] = self.worst_row(metric)
+        return self._worst_rows[metric.name]
+
+    def caution(self, metric: Metric) -> Caution:
+        worst, share = self.worst(metric)
+        step = np.maximum(worst - self.values(metric), 0) * share
+        rows = np.fmin(self.unseen_rows * divide((step, np.sqrt(self.variance(metric)))), 0.5)  # type: ignore[arg-type]
+        return Caution(variance=rows * step * step, above=rows * step)
+
+    def paired_caution(self, metric: Metric, baseline: Any, group: int) -> Caution:
+        (own, share), (base, _) = (gauge.worst(metric) for gauge in (self, baseline))
+        milder, bolder = sorted((float(own[group]), float(base[group])))
+        rows = 0.75 * np.interp(bolder / (milder or 1e-300), (BOLDER, FAR_BOLDER), (0, 1))
+        step = bolder * share[group]
+        caution = Caution(variance=rows * step * step)
+        return caution._replace(above=rows * step) if own[group] > base[group] else caution._replace(below=rows * step)
