@@ -62,6 +62,7 @@ class MetricInfo:
     better: Literal["higher", "lower", "zero"]
     in_target_units: bool  # MAE or bias, as opposed to a unitless score
     prominent: bool  # earns a line on the one-screen summary
+    has_interval: bool = True  # if the rows allow one
 
 
 @dataclass(frozen=True, slots=True)

@@ -198,7 +198,7 @@ def test_critical_values_on_both_sides_of_the_expansion(confidence, freedom):
 
 def test_the_bootstrap_draws_no_more_rows_than_there_are_whatever_the_weights():
     weight = np.ones(40)
-    weight[[1, -1]] = 1e5, 1e14
+    weight[1], weight[-6:] = 1e5, 1e14
     given = {"interval": "bootstrap", "resamples": 100, "metrics": "roc_auc"}
     estimate = tallymark.evaluate(np.arange(40) % 2, score=np.arange(40) / 40, weight=weight, **given)["roc_auc"]
     assert 0 <= estimate.low < estimate.high <= 1

@@ -33,7 +33,7 @@ def test_under_five_of_a_class_gives_no_interval_and_no_verdict(positives, negat
 
 @pytest.mark.parametrize(
     ("cluster", "reason"),
-    [(np.arange(200) % 4, "too few clusters: 4"), (np.arange(200) // 10, "hold one of the two classes: 3")],
+    [(np.arange(200) % 4, "too few clusters: 4"), (np.arange(200) // 10, "hold the rarer rows: 3")],
 )
 def test_under_five_clusters_gives_no_interval(cluster, reason):
     truth = (np.arange(200) < 30) * 1
@@ -182,7 +182,9 @@ def test_a_few_disagreements_get_the_exact_test(won, lost):
 def test_no_disagreement_on_ten_rows_leaves_room_for_a_difference():
     truth = np.arange(10) % 2
     for name, test in comparisons(tallymark.evaluate(truth, score=dict.fromkeys("ab", truth * 0.9))).items():
-        assert name in ("log_loss", "brier", "ece") or (test.low < -0.05 and test.high > 0.05)
+        assert name == "ece" or (
+            test.high == pytest.approx(-test.low) and test.high > (0 if name in ("log_loss", "brier") else 0.05)
+        )
 
 
 def test_models_that_number_their_classes_differently_are_compared_alike():
@@ -210,3 +212,42 @@ def test_a_tuned_cutoff_has_one_set_of_figures():
         f"{in_sample:.4f}" not in str(result)
         and result.to_dict()["cutoffs"]["b"]["in_sample"]["f1"]["value"] == in_sample
     )
+
+
+def test_checks_work_on_regression():
+    truth = np.arange(50) / 3
+    result = tallymark.evaluate(truth, {"a": truth + np.sin(truth), "b": truth + np.sin(truth) / 2})
+    checks = result.record_checks("mae<=1", "r2.low>=0.9", "delta.mae.high<0", "max_error.high<=9")
+    assert [check.passed for check in checks] == [True, True, True, False] and "no interval" in checks[-1].message
+
+
+def test_rare_classes_and_rare_tags_need_evidence_too():
+    truth, cluster = np.repeat([0, 1, 2], [600, 10, 10]), np.arange(620) // 10
+    assert "rarer rows: 2" in tallymark.evaluate(truth, truth, cluster=cluster).verdict
+    tags = np.eye(100, 2, dtype=int)
+    assert "too few positives: 2" in tallymark.evaluate(tags, tags).verdict
+
+
+def test_one_weight_that_dwarfs_the_rest_gives_no_interval():
+    truth = np.arange(200) / 3
+    result = tallymark.evaluate(truth, truth + np.sin(truth), weight=np.where(truth == 1, 1e4, 1))
+    assert math.isnan(result["r2"].low) and "amount to 1.0 rows" in result.verdict
+
+
+def test_the_weighted_ks_of_a_perfect_model_is_one_and_has_an_interval():
+    for seed in range(10):
+        truth, weight = np.arange(40) % 2, np.random.default_rng(seed).uniform(0.2, 2, 40)
+        estimate = tallymark.evaluate(truth, score=truth * 1.0, weight=weight)["ks"]
+        assert estimate.low < estimate.value <= 1 and estimate.value == pytest.approx(1)
+
+
+def test_the_small_losses_of_a_rare_class_show_their_digits():
+    truth = np.arange(400_000) < 40
+    scores = {"a": np.where(truth, 0.3, 1e-5), "b": np.where(truth, 0.9, 1e-5)}
+    result = tallymark.evaluate(truth, score=scores, metrics="brier")
+    assert result.verdict.startswith("b is better than a: Brier score 0.00000100 against 0.0000490")
+
+
+def test_without_intervals_a_model_is_still_called_worse_than_trivial():
+    truth = np.arange(50) / 3
+    assert "did worse than always" in tallymark.evaluate(truth, truth + 40, confidence=None).findings[0].message

@@ -86,7 +86,7 @@ def test_a_cutoff_names_its_model_when_there_are_others():
 
 
 def test_slices_without_intervals_say_why():
-    assert re.search("Interval within a slice: .*cluster", render(factory.stores()))
+    assert re.search("No interval in a slice: .*cluster", render(factory.stores()))
 
 
 def test_chinese_columns_line_up():

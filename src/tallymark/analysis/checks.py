@@ -44,9 +44,9 @@ def judge(report: Report, requirement: Requirement) -> Check:
     text, found = requirement.text, _figure_of(report, requirement)
     value = getattr(found, requirement.end or ("difference" if isinstance(found, Comparison) else "value"))
     if math.isnan(value):
-        return Check(
-            text, False, value, say("check.undefined", check=text, reason=found.reason or say("no_interval.skipped"))
-        )
+        has_value = not math.isnan(found.difference if isinstance(found, Comparison) else found.value)
+        key, reason = "no_interval" if has_value else "undefined", found.reason or say("no_interval.skipped")
+        return Check(text, False, value, say(f"check.{key}", check=text, reason=reason))
     at_limit = math.isclose(value, requirement.limit, rel_tol=ROUNDING)
     passed = "=" in requirement.sign if at_limit else SIGNS[requirement.sign](value, requirement.limit)
     shown = f"{value:.4g}" if float(f"{value:.4g}") != requirement.limit or at_limit else f"{value:.12g}"
@@ -64,7 +64,7 @@ def _figure_of(report: Report, requirement: Requirement) -> Estimate | Compariso
         )
     if requirement.of_difference and len(report.models) < 2:
         raise ValueError(f"The check {requirement.text!r} compares with a baseline, but there is one model. Pass two.")
-    lacking = Estimate(math.nan, reason=say(f"lacks.{metric.tally}"))
+    lacking = Estimate(math.nan, reason=say(f"lacks.{metric.tally}") if metric.tally != "errors" else None)
     if requirement.of_difference:
         return next((test for test in report.comparisons if (test.model, test.metric) == (model.name, name)), lacking)
     if metric.tally == "labels" and model.cutoff and model.cutoff.reason:

@@ -44,7 +44,8 @@ def no_better_than_trivial(
     sign = -1 if metric.better == "lower" else 1
     models = [model for model in report.models if model.name not in already_told and metric.name in model.metrics]
     names = worst_first({model.name: sign * model.metrics[metric.name].value for model in models})
-    for outcome, key in (("worse", "worse_than_trivial"), ("unclear", "no_better_than_trivial")):
+    worse = "worse_than_trivial" if report.confidence else "behind_trivial"
+    for outcome, key in (("worse", worse), ("unclear", "no_better_than_trivial")):
         if weak := [name for name in names if standings.get(name) == outcome]:
             told = {"models": series(weak), "metric": title(metric), "trivial": trivial[metric.name].description}
             yield finding("no_better_than_trivial", key, **told)

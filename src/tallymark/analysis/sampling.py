@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from tallymark.analysis import readers
 from tallymark.analysis.classes import positive_mass
 from tallymark.analysis.study import Study
 from tallymark.inference.design import Design
 from tallymark.inference.row_variance import cluster_codes, cluster_shares
+from tallymark.inputs.encoding import factorize
 from tallymark.inputs.rows import CLUSTER
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.ledger import SIZE, Group
@@ -36,8 +36,10 @@ def design_of(study: Study, groups: list[Group]) -> Design:
 
 
 def _class_rows(study: Study, groups: list[Group], rows: Array) -> dict[str, Array]:
-    if study.plan.task in ("regression", "multilabel"):
+    if study.plan.task == "regression":
         return {}
+    if study.plan.task == "multilabel":
+        return _cells(study, groups, rows)
     if study.positive is not None:
         positives = np.array([positive_mass(study, group)[0] for group in groups])
         return {"positives": positives, "negatives": rows - positives}
@@ -47,14 +49,23 @@ def _class_rows(study: Study, groups: list[Group], rows: Array) -> dict[str, Arr
     return {"rarer": rows - [np.bincount(tally.truth, tally.mass.count).max() for tally in tallies]}
 
 
+def _cells(study: Study, groups: list[Group], rows: Array) -> dict[str, Array]:
+    """The ones and the zeros of a table of labels. With weights, as if those had no bearing on them."""
+    each = [study.tally(study.shape.models[0], "labels", group=group).counts().support for group in groups]
+    weights = np.array([study.ledger[group][SIZE].weight for group in groups])
+    positives = np.rint(np.sum(each, axis=1) / weights * rows)
+    return {"positives": positives, "negatives": rows * len(each[0]) - positives}
+
+
 def _clusters(study: Study, group: Group) -> tuple[float, float, float]:
-    """How many there are, how many hold the class that is in the fewest, and their balance."""
+    """How many there are, how many hold the largest class or any other, whichever is fewer, and their balance."""
     if (rows := study.at_hand(group)) is None:
         return math.inf, math.inf, 1.0
     codes, names = cluster_codes(rows)
     count, shares = len(names), cluster_shares(rows)
     holding = count
-    if study.positive is not None:
-        by_class = np.bincount(2 * codes + readers.positives(study.positive, rows), minlength=2 * count)
+    if study.plan.task in ("binary", "multiclass"):
+        classes = factorize(rows.truth.values)[0]
+        by_class = np.bincount(2 * codes + (classes == np.bincount(classes).argmax()), minlength=2 * count)
         holding = np.count_nonzero(by_class.reshape(-1, 2), axis=0).min()
     return count, holding, 1 / (shares * shares).sum() / count

@@ -90,6 +90,7 @@ def describe(study: Study, metrics: list[Metric]) -> list[MetricInfo]:
             metric.better or "higher",
             metric.in_target_units,
             metric.name in shown or is_asked_for(study, metric),
+            metric.interval != "none",
         )
         for metric in metrics
     ]

@@ -34,7 +34,7 @@ def standing(model: Model, gauges: Gauges, metric: Metric, estimate: Estimate, t
     sign = -1 if metric.better == "lower" else 1
     lead = sign * (estimate.value - trivial.value)
     if model.study.options.confidence is None:
-        return "better" if lead > 1e-12 * abs(trivial.value) else "unclear"
+        return "unclear" if abs(lead) <= 1e-12 * abs(trivial.value) else "better" if lead > 0 else "worse"
     has_no_spread = estimate.reason == say("no_interval.no_spread")
     if math.isnan(estimate.low) and not has_no_spread:
         return None

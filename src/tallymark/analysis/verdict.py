@@ -31,6 +31,8 @@ def _of_many(headline: Metric, tests: list[Comparison]) -> str:
         for kind in ("better", "worse", "unclear", "untested")
     }
     parts = [say(f"verdict.many.{kind}", models=series(models, 6)) for kind, models in kinds.items() if models]
+    if kinds["untested"] and (reason := next(test.reason for test in tests if _kind(test) == "untested")):
+        parts[-1] = say("because", clause=parts[-1], reason=reason)
     clauses = Phrase("; ".join(parts), "；".join(part.chinese for part in parts))
     return say("verdict.many", metric=title(headline), baseline=tests[0].baseline, clauses=clauses)
 
@@ -79,7 +81,7 @@ def _figures(report: Report, metric: Metric, model: str, other: str) -> dict[str
 def _of_two(report: Report, headline: Metric, test: Comparison) -> str:
     like, kind = report.models[0].metrics[headline.name].value, _kind(test)
     if test.reason and report.confidence is not None and headline.interval != "none":
-        kind = "untested_because" if kind == "untested" else "alike"
+        kind = "alike" if kind != "untested" else "untested_because" if math.isnan(test.p_value) else "undecided"
     return say(
         f"verdict.{kind}",
         model=test.model,

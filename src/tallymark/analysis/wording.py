@@ -14,6 +14,8 @@ def figure(value: float, metric: Metric | None = None, signed: bool = False, lik
     """Four decimals for a unitless score. In the target's units, five significant digits of it or of `like`."""
     sign, size = "+" if signed else "", abs(like or value)
     if metric is not None and not metric.in_target_units:
+        if metric.better == "lower" and 0 < size < 1e-3:  # The losses of a rare class are all small.
+            return f"{value:{sign}.{min(2 - math.floor(math.log10(size)), 12)}f}"
         return f"{value:{sign}.4f}" if abs(value) < 1e6 else f"{value:{sign}.4g}"
     if 1e-3 <= size < 1e12:
         return f"{value:{sign},.{max(0, 4 - math.floor(math.log10(size)))}f}"

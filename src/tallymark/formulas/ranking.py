@@ -114,7 +114,7 @@ def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     gaps -= fp[1:] * positives
     gap = np.abs(gaps, out=gaps).item(gaps.argmax())
     step = 1 + int((gaps >= gap - 1e-13 * abs(positives * negatives)).argmax())  # The first, to within rounding.
-    return Gap(gap / (positives * negatives), thresholds.item(step), tp.item(step), fp.item(step), step)
+    return Gap(min(gap / (positives * negatives), 1.0), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
 def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -> Scan:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,8 @@ import numpy as np
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
 from tallymark.records import LEAST_EVIDENCE
+
+LEAST_EFFECTIVE = 3  # Below it, Student's t is so large that limits lose all meaning.
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Design:
     effective: Array  # Kish's size
     class_rows: dict[str, Array]  # of positives and of negatives; or, as "rarer", those outside the largest class
     clusters: Array | None
-    holding_each_class: Array | None  # the clusters with a positive or those with a negative, whichever are fewer
+    holding_each_class: Array | None  # the clusters with a row of the largest class or those with another, if fewer
     balance: Array | float  # Kish's size of the clusters by their weights, as a share of their number
     confidence: float | None
     resamples: int | None  # None for analytic intervals
@@ -62,4 +65,8 @@ class Design:
         for name, each in self._counts.items():
             if each[group] < LEAST_EVIDENCE and (name == "clusters" or not is_exact):
                 return say(f"too_few.{name}", count=int(each[group]), least=LEAST_EVIDENCE)
+        if self.effective[group] < LEAST_EFFECTIVE and not is_exact:
+            return say(
+                "too_few.effective", count=f"{math.floor(10 * self.effective[group]) / 10}", least=LEAST_EFFECTIVE
+            )
         return None

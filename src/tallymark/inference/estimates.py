@@ -73,7 +73,7 @@ def estimates(
             found[group] = Estimate(
                 estimate.value, se if keeps_se else math.nan, method=method if keeps_se else None, reason=reason
             )
-        elif se != se or not lower < upper:
+        elif se != se or not upper - lower > 1e-12 * abs(estimate.value):
             found[group] = Estimate(
                 estimate.value, reason=say("no_interval.no_spread" if se == se else "no_interval.needs_rows")
             )

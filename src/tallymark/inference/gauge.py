@@ -118,17 +118,22 @@ class Mean(Gauge):
 
     def __init__(self, gauges: Sequence[Gauge], skips_undefined: bool) -> None:
         self.gauges, self.skips_undefined = gauges, skips_undefined
+        self._values: dict[str, Array] = {}
+
+    def _each(self, metric: Metric) -> Array:
+        if metric.name not in self._values:
+            self._values[metric.name] = np.array([gauge.values(metric) for gauge in self.gauges])
+        return self._values[metric.name]
 
     def values(self, metric: Metric) -> Array:
-        each = np.array([gauge.values(metric) for gauge in self.gauges])
+        each = self._each(metric)
         if not self.skips_undefined:
             return each.mean(0)
         return divide((np.nansum(each, 0), np.count_nonzero(~np.isnan(each), axis=0)))
 
     def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence | None:
-        counted = [
-            gauge for gauge in self.gauges if not (self.skips_undefined and np.isnan(gauge.values(metric)[group]))
-        ]
+        is_skipped = np.isnan(self._each(metric)[:, group]) & self.skips_undefined
+        counted = list(itertools.compress(self.gauges, ~is_skipped))
         parts: list[Any] = [gauge.influence(metric, group, None) for gauge in counted]
         if None not in parts:
             return partial(_mean_of, parts)
@@ -151,11 +156,11 @@ class Mean(Gauge):
         return metric  # A mean of roots or ratios has its own order.
 
     def caution(self, metric: Metric) -> Caution:
-        is_counted = ~np.isnan([gauge.values(metric) for gauge in self.gauges])
+        is_counted = ~np.isnan(self._each(metric))
         return _pooled([gauge.caution(metric) for gauge in self.gauges], is_counted)
 
     def paired_caution(self, metric: Metric, baseline: Mean, group: int) -> Caution:
-        is_counted = ~np.isnan([gauge.values(metric)[group] for gauge in self.gauges])
+        is_counted = ~np.isnan(self._each(metric)[:, group])
         # Models whose scores name different classes are paired by place, which is good enough for a margin.
         pairs = zip(self.gauges, itertools.cycle(baseline.gauges))
         return _pooled([own.paired_caution(metric, base, group) for own, base in pairs], is_counted)

@@ -91,7 +91,7 @@ class LabelGauge(CountsGauge):
         is_accuracy = metric.formula is formulas.micro_f1
         if metric.formula is formulas.balanced_accuracy:
             support = self.counts.support[:, group]
-            is_accuracy = support.dtype.kind != "f" and np.ptp(support[support > 0]) == 0
+            is_accuracy = np.ptp(support[support > 0]) <= 1e-12 * support.max()
         return offered("accuracy") if is_accuracy else metric
 
     def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array:

@@ -115,9 +115,10 @@ def _by_variance(bare: Comparison, given: Difference, design: Design, group: int
         about_zero = about_estimate if is_clustered else max(about_estimate, swapped)
     if about_zero + caution.variance == 0:  # Every row moves the same way, which is all that a sign test needs.
         p_value = min(1.0, 2 ** (1 - design.units[group])) if gap else 1.0
-        return Test(
-            replace(bare, se=0.0, low=bare.difference, high=bare.difference, p_value=p_value, method="sign"), p_value
-        )
+        # Predictions that agree on every row may yet differ on the next, by about what a row adds to the value.
+        reach = 0.0 if gap else float(critical_value(confidence) * abs(given.value) / design.units[group])
+        low, high = bare.difference - reach, bare.difference + reach
+        return Test(replace(bare, se=0.0, low=low, high=high, p_value=p_value, method="sign"), p_value)
     freedom = min(design.freedom[group], caution.freedom)
     deciding = float(two_sided_p(lead / math.sqrt(about_zero + caution.variance), freedom))
     if given.swaps is not None and 0 < given.swaps.variance < FEW_DISAGREEMENTS * given.swaps.largest_step**2:

@@ -120,7 +120,8 @@ class ScoreGauge(WorstLoss):
         return Bounds(*few_positives.ks_limits(self._rates_at_widest(), self.class_sizes, spread), "conservative")
 
     def _rates_at_widest(self) -> Array:
-        return or_zero((np.array([(result["ks"].tp, result["ks"].fp) for result in self.results]).T, self.weight))
+        flagged = np.array([(result["ks"].tp, result["ks"].fp) for result in self.results]).T
+        return np.minimum(or_zero((flagged, self.weight)), 1.0)
 
     def _values_of_basis(self, metric: Metric) -> Array:
         return np.array([result[_basis(metric.name)[0]] for result in self.results])

@@ -12,6 +12,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "missing_in": ("{count:,} in {column}", "{column} 缺 {count:,} 个"),
     "not_the_positive": ("not {label}", "非 {label}"),
     "interval": (" ({level} interval {low} to {high})", "（{level} 置信区间 {low} 至 {high}）"),
+    "because": ("{clause} ({reason})", "{clause}（{reason}）"),
     "cross_fitted": ("cross-fitted {metric}", "交叉拟合的 {metric}"),
     "of_model": ("{metric} of {model}", "{model} 的 {metric}"),
     "task.binary": ("binary", "二分类"),
@@ -28,7 +29,7 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "trivial.mean": ("always predicting the mean", "总是预测均值"),
     "rule.default": ("the default for probabilities", "概率的默认阈值"),
     "rule.fixed": ("as given", "指定阈值"),
-    "rule.cost": ("least cost, at {fp} a false alarm and {fn} a miss", "成本最低（误报 {fp}，漏报 {fn}）"),
+    "rule.cost": ("least cost, at {fp} per false alarm and {fn} per miss", "成本最低（误报 {fp}，漏报 {fn}）"),
     "rule.best": ("highest {metric}", "{metric} 最高"),
     "rule.constrained": ("highest {metric} with {constraint}", "在 {constraint} 的条件下 {metric} 最高"),
     # Verdicts
@@ -45,6 +46,10 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "verdict.untested_because": (
         "{model} was not tested against {baseline} ({reason}): " + _PAIR,
         "未检验 {model} 与 {baseline} 的差异（{reason}）：" + _PAIR_ZH,
+    ),
+    "verdict.undecided": (
+        "There is no verdict on {model} against {baseline} ({reason}): " + _PAIR,
+        "无法判断 {model} 与 {baseline} 的优劣（{reason}）：" + _PAIR_ZH,
     ),
     "verdict.alike": (
         "{model} and {baseline} differ by too little to show: {metric} {value} against {baseline_value}.",
@@ -134,12 +139,17 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "群组太少：仅 {count} 个，至少需要 {least} 个",
     ),
     "too_few.clusters_of_class": (
-        "too few clusters hold one of the two classes: {count}, where {least} are needed",
-        "含正例或含负例的群组太少：仅 {count} 个，至少需要 {least} 个",
+        "too few clusters hold the rarer rows: {count}, where {least} are needed",
+        "含少数类样本的群组太少：仅 {count} 个，至少需要 {least} 个",
+    ),
+    "too_few.effective": (
+        "the weights are so uneven that they amount to {count} rows, where {least} are needed",
+        "权重过于悬殊，仅相当于 {count} 行样本，至少需要 {least} 行",
     ),
     "too_small_to_show": ("the difference is too small to show in the figures", "差异小于所显示的精度"),
     "no_interval.skipped": ("intervals were turned off", "未计算置信区间"),
     "check.result": ("{check}: {model} has {value}", "{check}：{model} 为 {value}"),
+    "check.no_interval": ("{check}: no interval ({reason})", "{check}：无置信区间（{reason}）"),
     "check.undefined": ("{check}: undefined ({reason})", "{check}：无定义（{reason}）"),
     # Findings
     "finding.auc_below_half": (
@@ -153,6 +163,10 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "finding.worse_than_trivial": (
         "On {metric}, {models} did clearly worse than {trivial}.",
         "以 {metric} 衡量，{models} 明显差于“{trivial}”。",
+    ),
+    "finding.behind_trivial": (
+        "On {metric}, {models} did worse than {trivial}.",
+        "以 {metric} 衡量，{models} 差于“{trivial}”。",
     ),
     "finding.chance": (
         "The labels of {models} do not clearly agree with the truth more than guesses would.",

@@ -37,9 +37,10 @@ def significant(size: float, digits: int = 5) -> Scale:
 
 
 def scale_of(report: Report, metric: MetricInfo) -> Scale:
-    if not metric.in_target_units:
-        return UNITLESS
     sizes = [abs(model.metrics[metric.name].value) for model in report.models if metric.name in model.metrics]
+    if not metric.in_target_units:
+        largest = max(filter(isfinite, sizes), default=0)
+        return significant(largest, 3) if metric.better == "lower" and largest < 1e-3 else UNITLESS
     if metric.better == "zero":
         # A bias can cancel to rounding noise; its standard error says how many digits mean something.
         sizes += [model.metrics[metric.name].se for model in report.models if metric.name in model.metrics]

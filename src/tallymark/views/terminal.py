@@ -49,7 +49,8 @@ def _metrics(report: Report, words: Words, screen: Screen) -> Block:
     if any(cell.outcome for grid in grids for row in grid.rows for cell in row):
         legend.append(words("clear_difference", mark=CLEAR))
     legend += metrics.correction_notes(report, words)
-    return lines + _notes(words.sentences(legend), *metrics.undefined_notes(report, shown, words), screen=screen)
+    notes = metrics.undefined_notes(report, shown, words) + metrics.withheld_notes(report, shown, words)
+    return lines + _notes(words.sentences(legend), *notes, screen=screen)
 
 
 def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:

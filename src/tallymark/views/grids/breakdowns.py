@@ -7,7 +7,7 @@ from math import isnan, nan
 
 from tallymark.records import ModelResult, Report, Slice
 from tallymark.views import formats, selection
-from tallymark.views.grids.cells import Cell, Grid, cells, difference_cell, estimate_cell, share_cell
+from tallymark.views.grids.cells import CROSS_FITTED, Cell, Grid, cells, difference_cell, estimate_cell, share_cell
 from tallymark.views.grids.metrics import prominent
 from tallymark.views.text import Words
 
@@ -19,6 +19,11 @@ def about(caption: str, report: Report, model: ModelResult, words: Words) -> str
     return words("of_model", caption=caption, model=words.name(model.name, 30)) if len(report.models) > 1 else caption
 
 
+def _of_labels(caption: str, report: Report, model: ModelResult, words: Words) -> str:
+    """The same, marked where the labels are cross-fitted."""
+    return about(caption + CROSS_FITTED * bool(model.cutoff and model.cutoff.held_out), report, model, words)
+
+
 def matrix(report: Report, model: ModelResult, words: Words, most: int) -> Grid | None:
     """The confusion matrix, if it has at most `most` classes."""
     size = len(report.labels)
@@ -27,7 +32,7 @@ def matrix(report: Report, model: ModelResult, words: Words, most: int) -> Grid 
     dense = selection.dense_matrix(model.confusion, size, most, words("no_class"))
     names = words.names(dense.columns)
     rows = [cells(name, *map(formats.count, counts)) for name, counts in zip(names, dense.count, strict=False)]
-    return Grid([words("truth_by_pred"), *names], rows, about(words("confusion_matrix"), report, model, words))
+    return Grid([words("truth_by_pred"), *names], rows, _of_labels(words("confusion_matrix"), report, model, words))
 
 
 def classes(report: Report, model: ModelResult, words: Words, most: int) -> Grid | None:
@@ -44,7 +49,7 @@ def classes(report: Report, model: ModelResult, words: Words, most: int) -> Grid
     if len(shown) < len(report.labels):
         caption = words("classes.weakest", shown=len(shown), total=formats.count(len(report.labels)))
     header = [words("class"), words("support"), *map(words, _CLASS_METRICS)]
-    return Grid(header, rows, about(caption, report, model, words))
+    return Grid(header, rows, _of_labels(caption, report, model, words))
 
 
 def confusions(report: Report, model: ModelResult, words: Words, most: int, by_share: bool = False) -> Grid | None:
@@ -61,7 +66,7 @@ def confusions(report: Report, model: ModelResult, words: Words, most: int, by_s
         for cell in selection.mistakes(confusion, by_share)[:most]
     ]
     header = [words("true_class"), words("predicted_as"), words("count"), words("of_class")]
-    caption = about(words("confusions.by_share" if by_share else "confusions.by_count"), report, model, words)
+    caption = _of_labels(words("confusions.by_share" if by_share else "confusions.by_count"), report, model, words)
     return Grid(header, rows, caption, name_columns=2) if rows else None
 
 
@@ -149,8 +154,8 @@ def slices(report: Report, parts: Sequence[Slice], words: Words, most: int) -> G
     if len(shown) < len(parts) and (too_small := sum(not selection.can_be_judged(report, part) for part in parts)):
         notes.append(words("slices.too_small", count=formats.count(too_small)))
     estimates = (part.models.get(model.name, {}).get(headline.name) for part in shown for model in models)
-    reasons = dict.fromkeys((isnan(each.value), words.of(each.reason)) for each in estimates if each and each.reason)
-    for undefined, reason in reasons:
+    reasons = {isnan(each.value): words.of(each.reason) for each in estimates if each and each.reason}
+    for undefined, reason in reasons.items():  # One of each kind stands for the rest.
         notes.append(
             words("note", subject=words("slices.no_value" if undefined else "slices.no_interval"), reason=reason)
         )

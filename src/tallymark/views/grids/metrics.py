@@ -131,6 +131,17 @@ def no_interval_notes(report: Report, words: Words) -> list[str]:
     return [] if report.confidence is None else _reasons(report, report.metrics, words, undefined=False)
 
 
+def withheld_notes(report: Report, metrics: Sequence[MetricInfo], words: Words) -> list[str]:
+    """Why these rows allow no interval, unless the verdict has said so."""
+    unsaid = [
+        metric
+        for metric in metrics
+        for model in report.models
+        if (each := model.metrics.get(metric.name)) and each.reason and each.reason not in report.verdict
+    ]
+    return _reasons(report, [metric for metric in unsaid if metric.has_interval], words, undefined=False)
+
+
 def _reasons(report: Report, metrics: Sequence[MetricInfo], words: Words, undefined: bool) -> list[str]:
     """One note per distinct reason, naming the metrics that it applies to."""
     titles: dict[str, dict[str, None]] = {}
