@@ -14,7 +14,7 @@ import numpy as np
 
 import tallymark
 from benchmarks.harness import header, row, wanted, within
-from tallymark.formulas.catalogue import offered
+from tallymark.catalogue import metric_named
 
 RUNS = int(os.environ.get("RUNS", "1000"))
 POPULATION = 4_000_000
@@ -128,7 +128,7 @@ def run():
             [result[kind][name] for result in results if name in result["covers"]]
             for kind in ("covers", "width", "alarms", "power")
         )
-        is_bound = offered(name).interval == "bounds"
+        is_bound = metric_named(name).is_extreme
         row(
             name,
             len(covers),

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tallymark.formulas.catalogue import CATALOGUE
+from tallymark.catalogue import entries
 
-FUNCTIONS = {metric.function: metric for metric in CATALOGUE.values() if metric.function}
+FUNCTIONS = {metric.function: metric for metric in reversed(entries()) if metric.function}
 
 
 def labels(rows, classes=2, rate=0.5):
@@ -61,7 +61,7 @@ OPTIONS = {
 
 def typical_call(function, rows):
     """The arguments and options of the usual way to call a function."""
-    tally = FUNCTIONS[function].tally
+    tally = FUNCTIONS[function].reads
     if function == "top_k_accuracy_score":
         args = class_scores(rows)
     elif function == "metric_at_thresholds":  # scikit-learn calls the metric once for each of the 11 thresholds.

@@ -119,7 +119,7 @@ def _fitted(function, args, options):
 
 def _functions(rows):
     for function in inputs.FUNCTIONS:
-        loops = inputs.FUNCTIONS[function].tally == "rows" and function != "coverage_error"
+        loops = inputs.FUNCTIONS[function].reads == "rows" and function != "coverage_error"
         if wanted(name := f"{function}, {rows:,}") and not (loops and rows > PYTHON_LOOP_ROWS):
             yield race(name, function, *inputs.typical_call(function, rows), budget=0.05)
     for make, functions in FAMILIES.items():

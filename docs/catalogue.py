@@ -1,8 +1,8 @@
-"""Print docs/metrics.md from the records in `tallymark.formulas.catalogue`."""
+"""Print docs/metrics.md from the records in `tallymark.catalogue`."""
 
 import math
 
-from tallymark.formulas.catalogue import CATALOGUE
+from tallymark.catalogue import Metric, entries
 
 SECTIONS = {
     "labels": "Predicted labels",
@@ -14,12 +14,24 @@ SECTIONS = {
 }
 HEAD = """# Metric catalogue
 
-`make docs` generates this page from the records. **Name** is for `evaluate`, `--metrics` and checks, which also take
-any `f<beta>`, such as `f2`. **Function** is in `tallymark.metrics`; `help()` gives its arguments."""
+`make docs` generates this page from the records. **Name** is for `evaluate`, `--metrics`, checks and `scorer`, and
+results use it. **Function** is in `tallymark.metrics`; `help()` gives its arguments.
+
+- A parameter follows `@`, and the table shows an example. `f2` stands for any `f<beta>`.
+- The familiar names in brackets are accepted too, as are the function's name and scikit-learn's order (`f1_macro`).
+- Precision, recall, F-scores and Jaccard take `macro_`, `weighted_` or `micro_` in front.
+- For anything else, [write your own](evaluate.md#your-own-metrics)."""
 
 
 def limit(value):
     return f"{value:g}" if math.isfinite(value) else "∞" if value > 0 else "-∞"
+
+
+def names_of(entry):
+    if not isinstance(entry, Metric):
+        return ""
+    familiar = ", ".join(f"`{name}`" for name in entry.aliases)
+    return f"`{entry.name}` ({familiar})" if familiar else f"`{entry.name}`"
 
 
 def page():
@@ -32,9 +44,9 @@ def page():
             "| Metric | 中文 | Name | Function | Definition | Range | Best |",
             "|---" * 7 + "|",
         ]
-        for metric in CATALOGUE.values():
-            if metric.tally == tally:
-                names = [f"`{name}`" if name else "" for name in (metric.interval and metric.name, metric.function)]
+        for metric in entries():
+            if metric.reads == tally:
+                names = [names_of(metric), f"`{metric.function}`" if metric.function else ""]
                 cells = [
                     *metric.title,
                     *names,

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import tallymark
-from benchmarks.hard_data import designs, rare, verdicts  # noqa: F401 (They register their regimes.)
+from benchmarks.hard_data import designs, named, rare, verdicts  # noqa: F401 (They register their regimes.)
 from benchmarks.hard_data.judging import REGIMES, Tally, standard
 from benchmarks.harness import header, row, wanted, within
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tallymark.api.evaluation import Evaluation
     from tallymark.api.matrix import from_counts
     from tallymark.api.scoring import scorer
+    from tallymark.catalogue.custom import count_metric, row_metric
     from tallymark.inputs.complaints import UndefinedMetricWarning
     from tallymark.records import Estimate
 
@@ -23,10 +24,12 @@ __all__ = [
     "Evaluation",
     "UndefinedMetricWarning",
     "choose_cutoff",
+    "count_metric",
     "evaluate",
     "from_counts",
     "metrics",
     "plot",
+    "row_metric",
     "scorer",
 ]
 
@@ -36,6 +39,8 @@ _HOMES = {
     "Evaluation": "api.evaluation",
     "UndefinedMetricWarning": "inputs.complaints",
     "choose_cutoff": "api.entry",
+    "count_metric": "catalogue.custom",
+    "row_metric": "catalogue.custom",
     "evaluate": "api.entry",
     "from_counts": "api.matrix",
     "scorer": "api.scoring",

@@ -8,7 +8,7 @@ from evaluate.situations import SITUATIONS, one_model, rows_of, situation
 from support import assert_same, binary_scores
 
 import tallymark
-from tallymark.formulas.catalogue import offered
+from tallymark.catalogue import metric_named
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.paired import holm
 from tallymark.kernels import compiling
@@ -30,18 +30,18 @@ def test_values_match_scikit_learn(name, weighted):
     )
     pred = given["pred"] if scores is None else scores.argmax(1) if name == "class scores" else scores >= 0.5
     compared = 0
-    for metric in map(offered, ours):
+    for metric in map(metric_named, ours):
         average, _, rate = metric.name.partition("_")
         options = {"average": average} if average in ("macro", "micro", "weighted") else {}
         function = getattr(sk, f"{rate}_score" if options else metric.function or "", None)
-        if function is None or (name == "multilabel" and metric.tally == "probabilities"):
+        if function is None or (name == "multilabel" and metric.reads == "probabilities"):
             continue
         options |= {"multi_class": "ovr"} if metric.name == "roc_auc" else {}
         if metric.name == "max_error":
             expected = float(np.abs(truth - pred).max(0).mean())
         else:
             expected = function(
-                truth, pred if metric.tally in ("labels", "errors") else scores, sample_weight=weight, **options
+                truth, pred if metric.reads in ("labels", "errors") else scores, sample_weight=weight, **options
             )
         assert_same(ours[metric.name], expected, rtol=1e-11, where=metric.name)
         compared += 1

@@ -10,10 +10,10 @@ import pytest
 from support import assert_same, noisy_labels
 
 from tallymark import metrics
-from tallymark.formulas.catalogue import CATALOGUE
+from tallymark.catalogue import entries
 
-RECORDS = {metric.function: metric for metric in CATALOGUE.values() if metric.function}
-OF_ROWS = [name for name, metric in RECORDS.items() if metric.tally != "curve"]
+RECORDS = {metric.function: metric for metric in reversed(entries()) if metric.function}
+OF_ROWS = [name for name, metric in RECORDS.items() if metric.reads != "curve"]
 WEIGHTED = [name for name in OF_ROWS if "sample_weight" in inspect.signature(getattr(metrics, name)).parameters]
 SCALAR = [name for name in OF_ROWS if RECORDS[name].better]
 ROWS = 60
@@ -43,7 +43,7 @@ CONTAINERS = {
 
 def inputs(name, noise=1.0):
     """Truth and predictions. With no `noise`, the predictions are nearly perfect."""
-    random, tally = np.random.default_rng(0), RECORDS[name].tally
+    random, tally = np.random.default_rng(0), RECORDS[name].reads
     if tally == "errors":
         truth = random.uniform(2, 9, ROWS)
         return truth, truth + noise * random.uniform(-1, 1.5, ROWS)
@@ -59,7 +59,7 @@ def call(name, truth, pred, **options):
 
 def test_every_function_has_a_record():
     assert set(RECORDS) == set(metrics.__all__) - {"UndefinedMetricWarning"}
-    for metric in CATALOGUE.values():
+    for metric in entries():
         assert all(metric.title) and all(metric.meaning) and not metric.meaning[1].isascii(), metric.name
 
 

@@ -8,6 +8,7 @@ from tallymark.analysis.models import Model
 from tallymark.analysis.plan import infer_task
 from tallymark.analysis.study import Study
 from tallymark.analysis.wording import series
+from tallymark.catalogue.scores import ECE
 from tallymark.inputs.rows import CLUSTER, TRUTH
 from tallymark.messages import say
 
@@ -63,7 +64,7 @@ def _of_scores(study: Study, models: list[Model]) -> Iterator[str]:
             if m.has_probabilities and m.name in extents and extents[m.name].sum_gap > NOTABLE_SUM_GAP
         ],
     }
-    if not study.options.wants("ece"):
+    if not study.options.wants(ECE):
         groups["not_probabilities"] = [name for name in groups["not_probabilities"] if name not in groups["confidence"]]
     yield from (say(f"assumed.{key}", models=series(names)) for key, names in groups.items() if names)
 

@@ -7,7 +7,8 @@ import re
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from tallymark.formulas.catalogue import offered
+from tallymark.catalogue import METRICS, Metric, metric_named
+from tallymark.catalogue.record import CountMetric, GapMetric
 from tallymark.inputs.complaints import OptionError
 
 CONSTRAINT = re.compile(r"(?P<name>[a-z0-9_]+)(\.(?P<end>low|high))?\s*(?P<sign>>=|<=)\s*(?P<limit>\S+)")
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
     kind: Literal["fixed", "best", "cost"]
     text: str = ""
     threshold: float = math.nan
-    goal: str = ""  # the metric to maximise
+    goal: Metric | None = None  # the metric to make as good as possible
     limited: str = ""  # the rate under a constraint
     at_least: bool = True
     limit: float = math.nan
@@ -66,21 +67,29 @@ def number_or_nan(text: Any) -> float:
 
 
 def _parse_cutoff(cutoff: Any) -> Rule:
+    if isinstance(cutoff, Metric):
+        return _best(cutoff)
     if not math.isnan(threshold := number_or_nan(cutoff)) and not isinstance(cutoff, bool):
         return Rule("fixed", threshold=threshold)
     text = cutoff.strip().lower() if isinstance(cutoff, str) else ""
     if match := CONSTRAINT.fullmatch(text):
         return _constraint(text, *match.group("name", "end", "sign", "limit"))
     try:
-        metric = offered(text)
+        metric = metric_named(text)
     except ValueError:
         raise OptionError(f"cutoff={cutoff!r} is not understood. {EXAMPLES}") from None
-    if text != "ks" and (metric.tally != "labels" or metric.better != "higher"):
-        raise OptionError(f"A cut-off cannot maximise {text}. {EXAMPLES}")
-    return Rule("best", text, goal=text)
+    return _best(metric)
+
+
+def _best(metric: Metric) -> Rule:
+    is_of_counts = isinstance(metric, CountMetric) and (metric.better == "higher" or metric.takes_totals)
+    if not (is_of_counts or isinstance(metric, GapMetric)):
+        raise OptionError(f"A cut-off cannot maximise {metric.name}. {EXAMPLES}")
+    return Rule("best", metric.name, goal=metric)
 
 
 def _constraint(text: str, name: str, end: str | None, sign: str, limit: str) -> Rule:
+    name = next((own for own in GOALS if own in METRICS and name in METRICS[own].aliases), name)
     if name not in GOALS or sign != GOALS[name][0] or end not in (None, "low" if sign == ">=" else "high"):
         allowed = ", ".join(f"{rate}{direction}" for rate, (direction, _) in GOALS.items())
         raise OptionError(
@@ -89,5 +98,11 @@ def _constraint(text: str, name: str, end: str | None, sign: str, limit: str) ->
     if not 0 <= (share := number_or_nan(limit)) <= 1:
         raise OptionError(f"The limit in the cut-off constraint {text!r} must be a share from 0 to 1, such as 0.9.")
     return Rule(
-        "best", text, goal=GOALS[name][1], limited=name, at_least=sign == ">=", limit=share, with_margin=bool(end)
+        "best",
+        text,
+        goal=METRICS[GOALS[name][1]],
+        limited=name,
+        at_least=sign == ">=",
+        limit=share,
+        with_margin=bool(end),
     )

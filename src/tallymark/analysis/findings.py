@@ -12,7 +12,8 @@ from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
 from tallymark.analysis.trivial import Constant
 from tallymark.analysis.wording import figure, percent, series
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
+from tallymark.catalogue.menus import MENUS
 from tallymark.formulas.probabilities import Bins
 from tallymark.inference.distributions import chi_squared_above, two_sided_p
 from tallymark.kernels.compiling import Array
@@ -66,7 +67,7 @@ def label_findings(report: Report, model: ModelResult) -> Iterator[Finding]:
     count = confusion.count[confusion.pred >= len(report.labels)].sum()
     amount = say("rows", count=int(count)) if not report.weighted else percent(count / confusion.count.sum())
     told = {"model": model.name, "amount": amount, "labels": series(strays)}
-    if "macro_f1" not in model.metrics:
+    if MENUS["classes"].headlines[0].name not in model.metrics:
         yield finding("unknown_labels", **told)
         return
     occurring = np.count_nonzero(classes.support + classes.fp) + len(strays)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.analysis.models import Gauges
+from tallymark.analysis.gauges import Gauges
 from tallymark.analysis.sampling import design_of
 from tallymark.analysis.study import Requests, Study
 from tallymark.analysis.wording import is_too_small_to_show
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
 from tallymark.inference.estimates import RowVariances, estimates, needs_rows, point_estimates
 from tallymark.inference.gauge import Caution, Gauge, Swapping
 from tallymark.inference.paired import Difference, Swaps, compare
@@ -71,7 +71,7 @@ class Measuring:
         return self.values[key]
 
     def _requests(self, metrics: list[Metric]) -> Requests:
-        wanted = [metric for metric in metrics if metric.interval != "none"]
+        wanted = [metric for metric in metrics if not metric.no_interval]
         singles = [
             (("own", model, metric.name), own[metric.name], metric)
             for model, own in self.gauges.items()
@@ -182,6 +182,7 @@ class Measuring:
             swaps,
             sum(tuned) if tuned else None,
             own.strata(metric, at) is not None,
+            own.counts_rows(metric),
         )
 
 

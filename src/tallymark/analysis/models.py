@@ -1,9 +1,9 @@
-"""What each model's predictions can give, and the gauges that read its tallies."""
+"""What each model's predictions can give, and the labels that follow from them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,22 +11,21 @@ import numpy as np
 
 from tallymark.analysis import crossfit, cutoffs, readers
 from tallymark.analysis.class_names import declared_labels
+from tallymark.analysis.classes import class_labels
 from tallymark.analysis.study import Study
+from tallymark.catalogue import Metric
+from tallymark.catalogue.custom import RowMetric
+from tallymark.catalogue.record import CalibrationMetric
 from tallymark.formulas import ranking
-from tallymark.formulas.catalogue import Metric
-from tallymark.inference.error_gauge import ErrorGauge, LossGauge, MedianGauge
-from tallymark.inference.gauge import Gauge, Mean
 from tallymark.inference.label_gauge import IndicatorGauge, LabelGauge
-from tallymark.inference.score_gauge import ScoreGauge
 from tallymark.inputs.column import Column
 from tallymark.inputs.labels import label_list, unite
-from tallymark.inputs.rows import TRUTH
+from tallymark.inputs.rows import TRUTH, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.cells import Mass
 from tallymark.tallies.labels import ZERO_AND_ONE, LabelTally, tally_labels
 from tallymark.tallies.ledger import SIZE, Group
 
-Gauges = dict[str, Gauge]  # by metric name
 CELL_TRUTH, CELL_PRED = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
 
 
@@ -46,6 +45,7 @@ class Model:
         self.has_probabilities = low >= 0 and high <= 1
         self.threshold = self._choose_threshold()
         self.rival_thresholds: Array | None = None  # Once it is cross-fitted; see `CrossFit`.
+        self._at_thresholds: dict[tuple[float, ...], LabelGauge] = {}
 
     def in_own_units(self, threshold: Any) -> Any:
         return 0 - threshold if self.is_lower else threshold
@@ -88,15 +88,12 @@ class Model:
         """The variance that each label metric has from the choice of the cut-off alone."""
         if self.rival_thresholds is None or not len(self.rival_thresholds):
             return {}
-        rivals = {metric.name: self._at_rivals.values(metric) for metric in metrics if metric.tally == "labels"}
+        thresholds = self.rival_thresholds.tolist()
+        rivals = {
+            metric.name: self.at_thresholds(metric, thresholds) for metric in metrics if self.takes_labels(metric)
+        }
         defined = {name: values[~np.isnan(values)] for name, values in rivals.items()}
         return {name: float(values.var()) if len(values) else 0.0 for name, values in defined.items()}
-
-    @cached_property
-    def _at_rivals(self) -> LabelGauge:
-        assert self.rival_thresholds is not None
-        tallies = [self._outcomes(self.scores, threshold) for threshold in self.rival_thresholds]
-        return LabelGauge(tallies, ZERO_AND_ONE, 1, None)  # type: ignore[arg-type]
 
     @property
     def has_labels(self) -> bool:
@@ -107,11 +104,13 @@ class Model:
 
     def can_give(self, metric: Metric) -> bool:
         has_table = self.study.tally(self.name, "extent") is not None
-        if metric.tally == "labels":
+        if self.takes_labels(metric):
             return self.has_labels
-        if metric.tally == "probabilities":
-            return self.has_probabilities and (metric.name == "ece" or has_table or self.scores is not None)
-        return metric.tally == "errors" or has_table or self.scores is not None
+        if metric.reads == "probabilities":
+            return self.has_probabilities and (
+                isinstance(metric, CalibrationMetric) or has_table or self.scores is not None
+            )
+        return self.study.plan.task == "regression" or has_table or self.scores is not None
 
     @cached_property
     def labels(self) -> Array:
@@ -122,48 +121,59 @@ class Model:
         tallied = study.tally(self.name, "labels").labels
         return unite([tallied, np.unique(label_list(known))])[0] if known else tallied
 
-    def gauges(
-        self, groups: list[Group], metrics: list[Metric], with_variance: Collection[str], extra: Any = None
-    ) -> Gauges:
-        """`extra` scans share the walk over a binary model's scores."""
-        wanted = [metric for metric in metrics if self.can_give(metric)]
-        of_scores = [metric.name for metric in wanted if metric.tally in ("scores", "probabilities")]
-        builders: dict[str, Callable[[], Gauge]] = {
-            "labels": partial(self.label_gauge, groups),
-            "errors": partial(self._per_output, groups, "errors"),
-            "median": partial(self._per_output, groups, "absolute"),
-            "scores": partial(self._score_gauge, groups, of_scores, with_variance, extra),
-            "losses": partial(self._loss_gauge, groups),
-            "confidence": lambda: ScoreGauge(self._tallies(groups, "confidence"), ["ece"], (), 0.0, None),  # type: ignore[arg-type]
-        }
-        families = {metric.name: self._family(metric) for metric in wanted}
-        built = {family: builders[family]() for family in set(families.values())}
-        return {name: built[family] for name, family in families.items()}
-
-    def _family(self, metric: Metric) -> str:
-        if metric.tally != "probabilities":
-            return "median" if metric.interval == "quantile" else metric.tally
-        if self.study.plan.task != "multiclass":
-            return "scores"
-        return "confidence" if metric.name == "ece" else "losses"
-
-    def _tallies(self, groups: list[Group], kind: str, index: int = 0) -> list[Any]:
+    def tallies(self, groups: list[Group], kind: str, index: int = 0) -> list[Any]:
         return [self.study.ledger[group][self.name, kind, index] for group in groups]
+
+    def takes_labels(self, metric: Metric) -> bool:
+        if not isinstance(metric, RowMetric) or self.study.plan.task == "regression":
+            return metric.reads == "labels"
+        if metric.takes is not None:
+            return metric.takes == "labels"
+        gave_labels = {self.study.gave_labels(name) for name in self.study.shape.models}
+        if len(gave_labels) > 1 and self.study.options.rule is None:
+            raise ValueError(
+                f"Some models give labels and others scores, so it is not clear which {metric.name} is of. "
+                "Pass takes='labels' or takes='scores' to row_metric."
+            )
+        return self.study.options.rule is not None or gave_labels.pop()
+
+    def as_given(self, metric: RowMetric, threshold: float | None = None) -> Callable[[Rows], tuple[Array, Array]]:
+        """Reads the truth and its predictions as the user spells them. `threshold` stands in for its own cut-off."""
+        if not self.takes_labels(metric):
+            return partial(readers.given_scores, self.name, self.is_lower)
+        if self.threshold is None:
+            return partial(readers.given_labels, self.name)
+        positive = self.study.positive
+        read = partial(readers.flags_at, positive, self.name, self.threshold if threshold is None else threshold)
+        if self.is_cross_fitted and threshold is None:
+            read = partial(readers.held_out_flags, positive, self.name)
+        names = sorted(class_labels(self.study), key=lambda label: label == positive)
+        return partial(readers.given_decisions, np.array(names), read)
+
+    def at_thresholds(self, metric: Metric, thresholds: Sequence[float]) -> Array:
+        """A metric of its labels on all rows, at each of some cut-offs."""
+        if isinstance(metric, RowMetric) and (rows := self.study.at_hand()) is not None:
+            each = (metric.per_row(*self.as_given(metric, threshold)(rows)) for threshold in thresholds)
+            return np.array([np.average(values, weights=rows.weight) for values in each])
+        if (key := tuple(thresholds)) not in self._at_thresholds:
+            tallies = [self._outcomes(self.scores, threshold) for threshold in thresholds]
+            self._at_thresholds[key] = LabelGauge(tallies, ZERO_AND_ONE, 1, None)  # type: ignore[arg-type]
+        return self._at_thresholds[key].values(metric)  # type: ignore[arg-type]
 
     def label_gauge(self, groups: list[Group]) -> LabelGauge | IndicatorGauge:
         study = self.study
         if study.plan.task == "multilabel":
             sizes = [study.ledger[group][SIZE] for group in groups]
-            return IndicatorGauge(self._tallies(groups, "labels"), sizes, partial(readers.indicators, self.name))
+            return IndicatorGauge(self.tallies(groups, "labels"), sizes, partial(readers.indicators, self.name))
         if self.threshold is None:
             positive = None if study.positive is None else self.labels.tolist().index(study.positive)
             read = partial(readers.class_numbers, self.labels, self.name)
-            return LabelGauge(self._tallies(groups, "labels"), self.labels, positive, read)
+            return LabelGauge(self.tallies(groups, "labels"), self.labels, positive, read)
         return self._held_out_gauge(groups) if self.is_cross_fitted else self.gauge_at_threshold(groups)
 
     def gauge_at_threshold(self, groups: list[Group]) -> LabelGauge:
         assert self.threshold is not None
-        tallies = [self._outcomes(scores, self.threshold) for scores in self._tallies(groups, "scores")]
+        tallies = [self._outcomes(scores, self.threshold) for scores in self.tallies(groups, "scores")]
         read = partial(readers.flags_at, self.study.positive, self.name, self.threshold)
         return LabelGauge(tallies, ZERO_AND_ONE, 1, read)
 
@@ -182,35 +192,3 @@ class Model:
         parts: list[Any] = [self.study.at_hand(group) for group in groups]
         tallies = [tally_labels(*map(Column, read(rows)), rows.weight) for rows in parts]  # type: ignore[call-arg, arg-type]
         return LabelGauge(tallies, ZERO_AND_ONE, 1, read)
-
-    def _per_output(self, groups: list[Group], kind: str) -> Gauge:
-        sizes = [self.study.ledger[group][SIZE] for group in groups]
-        gauges: list[Gauge] = []
-        for output in range(self.study.shape.widths.get(TRUTH, 1)):
-            tallies, read = self._tallies(groups, kind, output), partial(readers.targets, ("pred", self.name), output)
-            gauges.append(ErrorGauge(tallies, read) if kind == "errors" else MedianGauge(tallies, sizes, read))
-        return gauges[0] if len(gauges) == 1 else Mean(gauges, skips_undefined=False)
-
-    def _loss_gauge(self, groups: list[Group]) -> Gauge:
-        classes = dict(self.study.plan.score_classes)[self.name]
-        lowest = np.array([extent.low for extent in self._tallies(groups, "extent")])
-        return LossGauge(self._tallies(groups, "losses"), partial(readers.loss_terms, classes, self.name), lowest)
-
-    def _score_gauge(self, groups: list[Group], names: list[str], with_variance: Collection[str], extra: Any) -> Gauge:
-        study = self.study
-        if self.scores is not None:
-            read = partial(readers.binary_scores, study.positive, self.name)
-            return ScoreGauge(self._tallies(groups, "scores"), names, with_variance, float(self.is_lower), read, extra)
-        classes = dict(study.plan.score_classes).get(self.name)
-        names = [name for name in names if classes is None or name in ("roc_auc", "average_precision")]
-        gauges = [
-            ScoreGauge(
-                self._tallies(groups, "class", at),
-                names,
-                with_variance,
-                0.0,
-                partial(readers.class_against_rest, classes, self.name, at),
-            )
-            for at in range(study.shape.widths[TRUTH] if classes is None else len(classes))
-        ]
-        return Mean(gauges, skips_undefined=True)

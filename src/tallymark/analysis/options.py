@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from tallymark.analysis.cutoff_rules import Rule, parse_rule
 from tallymark.analysis.limits import MOST_RESAMPLES
-from tallymark.formulas.catalogue import offered
+from tallymark.catalogue import Metric, metric_named
 from tallymark.inputs.complaints import OptionError, listed
 from tallymark.inputs.labels import label_list
 from tallymark.messages import LANGUAGES
@@ -27,7 +27,7 @@ class Options:
     lower_is_positive: Any = ()
     missing: str = "error"
     metrics: Any = None
-    cutoff: float | str | None = None
+    cutoff: float | str | Metric | None = None
     cost_fp: float | None = None
     cost_fn: float | None = None
     confidence: float | None = 0.95
@@ -35,7 +35,7 @@ class Options:
     resamples: int = 1000
     seed: int = 0
     lang: str = "en"
-    also: tuple[str, ...] = ()  # metrics that checks will ask for
+    also: tuple[Metric, ...] = ()  # metrics that checks will ask for
     rule: Rule | None = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -58,7 +58,7 @@ class Options:
         if self.lower_is_positive is not True:
             self.lower_is_positive = as_names(self.lower_is_positive or (), "lower_is_positive")
         if self.metrics is not None:
-            self.metrics = tuple(offered(name).name for name in as_names(self.metrics, "metrics"))
+            self.metrics = _as_metrics(self.metrics)
             if not self.metrics:
                 raise ValueError("metrics= is empty. Name at least one metric, or leave it out.")
         self.rule = parse_rule(self.cutoff, self.cost_fp, self.cost_fn)
@@ -74,8 +74,23 @@ class Options:
     def is_lower(self, model: str) -> bool:
         return self.lower_is_positive is True or model in self.lower_is_positive
 
-    def wants(self, *names: str) -> bool:
-        return self.metrics is None or any(name in self.metrics or name in self.also for name in names)
+    @property
+    def asked(self) -> tuple[Metric, ...]:
+        return (*(self.metrics or ()), *self.also)
+
+    def wants(self, *defaults: Metric) -> bool:
+        """Whether any of these metrics, which are given by default, is to be given."""
+        return self.metrics is None or any(metric in self.asked for metric in defaults)
+
+
+def _as_metrics(given: Any) -> tuple[Metric, ...]:
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    metrics: dict[Metric, Metric] = {}
+    for item in items:
+        metric = item if isinstance(item, Metric) else metric_named(item)
+        if metrics.setdefault(metric, metric) is not metric and isinstance(item, Metric):
+            raise ValueError(f"Two metrics are called {metric.name!r}. Give each its own name.")
+    return tuple(metrics)
 
 
 def require_choice(name: str, value: Any, allowed: tuple[Any, ...]) -> None:

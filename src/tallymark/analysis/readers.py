@@ -8,7 +8,7 @@ import numpy as np
 
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
-from tallymark.formulas.probabilities import log_loss, table_brier, table_of_truth
+from tallymark.formulas.probabilities import from_scores
 from tallymark.inputs.column import Column
 from tallymark.inputs.complaints import listed
 from tallymark.inputs.containers import read_column
@@ -104,13 +104,36 @@ def class_against_rest(classes: tuple[Label, ...] | None, model: str, column: in
     return is_positive, rows.values(("class_scores", model))[:, column]
 
 
-def loss_terms(classes: tuple[Label, ...], model: str, rows: Rows) -> Array:
-    return loss_terms_of(true_columns(classes, rows), np.ascontiguousarray(rows.values(("class_scores", model))))
+def for_mean(reads: str, plan: Plan, model: str, is_lower: bool, output: int, rows: Rows) -> tuple[Array, Array]:
+    """The truth and the predictions that a mean over rows is given.
+
+    For regression they are floats. With one score, the truth says which rows are positive. With a table of scores it
+    holds the column of each row's class, or with several labels per row says which labels each has.
+    """
+    if plan.task == "regression":
+        truth, pred, _, _ = targets(("pred", model), output, rows)
+        return truth.astype(np.float64, copy=False), pred.astype(np.float64, copy=False)
+    if plan.positive is not None:
+        is_positive, scores = binary_scores(plan.positive, model, rows)
+        return is_positive, from_scores(scores, float(is_lower and reads == "probabilities"))
+    classes = dict(plan.score_classes).get(model)
+    return rows.truth.values == 1 if classes is None else true_columns(classes, rows), rows.values(
+        ("class_scores", model)
+    )
 
 
-def loss_terms_of(columns: Array, table: Array) -> Array:
-    """Each row's (1, log loss, Brier loss)."""
-    return np.stack([np.ones(len(table)), log_loss(table_of_truth(columns, table)), table_brier(columns, table)])
+def given_labels(model: str, rows: Rows) -> tuple[Array, Array]:
+    return rows.truth.decoded(), rows.columns["pred", model].decoded()
+
+
+def given_decisions(names: Array, read: Any, rows: Rows) -> tuple[Array, Array]:
+    """`names` are those of the negative and the positive class, and `read` gives each row's decision."""
+    return rows.truth.decoded(), names.take(read(rows)[1])
+
+
+def given_scores(model: str, is_lower: bool, rows: Rows) -> tuple[Array, Array]:
+    scores = rows.columns.get(("class_scores", model)) or rows.columns["score", model]
+    return rows.truth.decoded(), 0 - scores.values if is_lower else scores.values
 
 
 def targets(key: Key, output: int, rows: Rows) -> Targets:

@@ -13,7 +13,8 @@ from tallymark import __version__
 from tallymark.analysis import curves, findings, readers, results, selection
 from tallymark.analysis.assumptions import assumptions
 from tallymark.analysis.classes import class_labels, positive_mass
-from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.gauges import Gauges, gauges_of
+from tallymark.analysis.models import Model
 from tallymark.analysis.sampling import design_of
 from tallymark.analysis.slice_findings import slice_findings
 from tallymark.analysis.slices import measure_groups, slice_results
@@ -21,11 +22,14 @@ from tallymark.analysis.standing import standing
 from tallymark.analysis.study import Study
 from tallymark.analysis.trivial import Constant, trivial_predictors
 from tallymark.analysis.verdict import verdict
+from tallymark.catalogue import Metric
+from tallymark.catalogue.errors import MSE
+from tallymark.catalogue.labels import KAPPA
+from tallymark.catalogue.scores import ECE, ROC_AUC
 from tallymark.formulas import probabilities, ranking
-from tallymark.formulas.catalogue import Metric, offered
 from tallymark.inference.estimates import estimates
+from tallymark.inference.probability_gauge import ECE_EDGES
 from tallymark.inference.row_variance import cluster_inflation, count_clusters
-from tallymark.inference.score_gauge import ECE_EDGES, ScoreGauge
 from tallymark.inputs.rows import CLUSTER
 from tallymark.messages import say
 from tallymark.records import Estimate, Finding, Report
@@ -81,12 +85,18 @@ def analyse(study: Study) -> Report:
         if judged.name in trivial and judged.name in result.metrics
     }
     backwards = findings.worst_first(
-        {model.name: scans[model.name]["roc_auc"] for model in models if _is_reversed(model, report, scans[model.name])}
+        {
+            model.name: scans[model.name][ROC_AUC.name]
+            for model in models
+            if _is_reversed(model, report, scans[model.name])
+        }
     )
-    found = [findings.finding("auc_below_half", model=name, auc=f"{scans[name]['roc_auc']:.4f}") for name in backwards]
+    found = [
+        findings.finding("auc_below_half", model=name, auc=f"{scans[name][ROC_AUC.name]:.4f}") for name in backwards
+    ]
     found += findings.no_better_than_trivial(report, judged, trivial, standings, by_chance, backwards)
     found += _other_findings(study, report, metrics[0], scans, inflation, backwards)
-    sentence = verdict(report, metrics[0], standings if judged is metrics[0] else {}, by_chance)
+    sentence = verdict(report, metrics, standings if judged is metrics[0] else {}, by_chance)
     return dataclasses.replace(report, verdict=sentence, findings=found)
 
 
@@ -94,20 +104,23 @@ def _judged_against_trivial(study: Study, metrics: list[Metric], trivial: dict[s
     """The headline; or squared error, where the rows went by without leaving the truth's median behind."""
     if study.plan.task != "regression" or metrics[0].name in trivial:
         return metrics[0]
-    return next((metric for metric in metrics if metric.name in trivial and metric.loss == "squared_error"), metrics[0])
+    return next(
+        (metric for metric in metrics if MSE in (metric, metric.ordered_as) and metric.name in trivial), metrics[0]
+    )
 
 
 def _walk(model: Model, metrics: list[Metric]) -> tuple[Gauges, dict[str, Any]]:
     """A model's gauges, and the scans that tables, plots and findings need whatever the metrics, in the same walk."""
     extra = {}
     if model.scores is not None:
-        extra = {"points": curves.points_scan(model), "roc_auc": ranking.ROC_AUC}
+        extra = {"points": curves.points_scan(model), ROC_AUC.name: ranking.ROC_AUC}
         if model.has_probabilities:
-            extra["ece"] = probabilities.bins(ECE_EDGES, float(model.is_lower))
+            extra[ECE.name] = probabilities.bins(ECE_EDGES, float(model.is_lower))
     with_variance = [metric.name for metric in metrics] if model.study.options.confidence else []
-    gauges = model.gauges([EVERYTHING], metrics, with_variance, extra)
-    walked = next((gauge for gauge in gauges.values() if isinstance(gauge, ScoreGauge)), None)
-    return gauges, walked.results[0] if walked else ranking.scan_together(model.scores, extra) if extra else {}
+    gauges, found = gauges_of(model, [EVERYTHING], metrics, with_variance, extra)
+    if model.has_probabilities and (confidence := model.study.tally(model.name, "confidence")):
+        found = {ECE.name: probabilities.bins(ECE_EDGES, 0.0).over(confidence)}
+    return gauges, found
 
 
 def _inflation(study: Study) -> float:
@@ -124,26 +137,25 @@ def _inflation(study: Study) -> float:
     return cluster_inflation(rows, np.equal(*readers.class_numbers(study.tally(model, "labels").labels, model, rows)))
 
 
-def _with_interval(model: Model, report: Report, name: str) -> Estimate:
+def _with_interval(model: Model, report: Report, metric: Metric) -> Estimate:
     """A metric that a finding rests on, even if neither it nor intervals were asked for."""
-    found = next(result for result in report.models if result.name == model.name).metrics.get(name)
+    found = next(result for result in report.models if result.name == model.name).metrics.get(metric.name)
     if found is not None and report.confidence is not None and found.reason != say("no_interval.needs_rows"):
         return found
-    metric = offered(name)
     design = design_of(model.study, [EVERYTHING])
     design = dataclasses.replace(design, confidence=0.95, clusters=None, holding_each_class=None, resamples=None)
-    return estimates(model.gauges([EVERYTHING], [metric], [name])[name], metric, design, None)[0]
+    return estimates(gauges_of(model, [EVERYTHING], [metric], [metric.name])[0][metric.name], metric, design, None)[0]
 
 
 def _is_reversed(model: Model, report: Report, scans: dict[str, Any]) -> bool:
-    return scans.get("roc_auc", math.nan) < 0.5 and _with_interval(model, report, "roc_auc").high < 0.5
+    return scans.get(ROC_AUC.name, math.nan) < 0.5 and _with_interval(model, report, ROC_AUC).high < 0.5
 
 
 def _is_chance(model: Model, report: Report, headline: Metric) -> bool:
     """Whether its labels might be guesses. On F1 and its kin, guessing at random beats the majority class."""
-    if headline.tally != "labels" or not model.has_labels or report.task == "multilabel":
+    if headline.reads != "labels" or not model.has_labels or report.task == "multilabel":
         return False
-    return _with_interval(model, report, "kappa").low <= 0
+    return _with_interval(model, report, KAPPA).low <= 0
 
 
 def _other_findings(
@@ -159,5 +171,5 @@ def _other_findings(
     yield from slice_findings(study, report, headline, inflation)
     yield from findings.dropped_rows(study, report)
     if math.isfinite(inflation):
-        bins = {name: found["ece"] for name, found in scans.items() if "ece" in found and name not in backwards}
+        bins = {name: found[ECE.name] for name, found in scans.items() if ECE.name in found and name not in backwards}
         yield from findings.miscalibration(bins, inflation, of_winner=study.positive is None)

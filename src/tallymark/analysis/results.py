@@ -10,11 +10,13 @@ import numpy as np
 from tallymark.analysis import curves, readers
 from tallymark.analysis.classes import breakdown
 from tallymark.analysis.cutoffs import cost_at, cost_of
+from tallymark.analysis.gauges import Gauges
 from tallymark.analysis.measuring import Measured
-from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.models import Model
 from tallymark.analysis.selection import is_asked_for, title
 from tallymark.analysis.study import Study
-from tallymark.formulas.catalogue import Metric, offered
+from tallymark.catalogue import Metric
+from tallymark.catalogue.scores import ECE
 from tallymark.formulas.labels import divide, flagged
 from tallymark.inference.counts_gauge import CountsGauge
 from tallymark.inference.estimates import point_estimates
@@ -31,12 +33,11 @@ def describe_rule(model: Model) -> str:
         return say("rule.default" if rule is None else "rule.fixed")
     if rule.kind == "cost":
         return say("rule.cost", fp=f"{rule.cost_fp:g}", fn=f"{rule.cost_fn:g}")
-    return say(
-        "rule.constrained" if rule.limited else "rule.best", metric=title(offered(rule.goal)), constraint=rule.text
-    )
+    assert rule.goal is not None
+    return say("rule.constrained" if rule.limited else "rule.best", metric=title(rule.goal), constraint=rule.text)
 
 
-def cutoff_of(model: Model, of_labels: dict[str, Estimate]) -> Cutoff:
+def cutoff_of(model: Model, of_labels: dict[Metric, Estimate]) -> Cutoff:
     """`of_labels` has the label metrics as they are reported."""
     study, rule, threshold = model.study, model.study.options.rule, model.threshold
     assert threshold is not None
@@ -59,7 +60,9 @@ def cutoff_of(model: Model, of_labels: dict[str, Estimate]) -> Cutoff:
             )
     gauge, reason = model.gauge_at_threshold([EVERYTHING]), None
     in_sample = {
-        name: point_estimates(offered(name), gauge.values(offered(name)))[0] for name in of_labels if model.is_tuned
+        metric.name: point_estimates(metric, model.at_thresholds(metric, [threshold]))[0]
+        for metric in of_labels
+        if model.is_tuned
     }
     if model.is_tuned and flags is None:
         reason = say("no_interval.needs_rows" if rows is None else "no_interval.one_cluster")
@@ -69,7 +72,7 @@ def cutoff_of(model: Model, of_labels: dict[str, Estimate]) -> Cutoff:
         lower_is_positive=model.is_lower,
         flagged=float(divide(flagged(gauge.counts.of_class(1)))[0]),
         tuned=model.is_tuned,
-        held_out=of_labels if model.is_cross_fitted else {},
+        held_out={metric.name: each for metric, each in of_labels.items() if model.is_cross_fitted},
         in_sample=in_sample,
         reason=reason,
         **costs,
@@ -88,9 +91,7 @@ def model_result(
     """`scans` has what the walk over its scores found."""
     study, own = model.study, measured.estimates[model.name]
     estimates = {
-        metric.name: own[metric.name][0]
-        if metric.name in own
-        else Estimate(math.nan, reason=say(f"lacks.{metric.tally}"))
+        metric.name: own[metric.name][0] if metric.name in own else Estimate(math.nan, reason=_lacking(model, metric))
         for metric in metrics
         if metric.name in own or is_asked_for(study, metric)
     }
@@ -100,22 +101,25 @@ def model_result(
         gauge = next(built, None) or model.label_gauge([EVERYTHING])
         if model.threshold is not None:
             own_labels = sorted(labels, key=lambda label: label == study.positive)
-            parts["cutoff"] = cutoff_of(
-                model, {name: each for name, each in estimates.items() if offered(name).tally == "labels"}
-            )
+            of_labels = {metric: estimates[metric.name] for metric in metrics if model.takes_labels(metric)}
+            parts["cutoff"] = cutoff_of(model, of_labels)
         else:
             own_labels = labels if study.plan.task == "multilabel" else model.labels.tolist()
         parts["classes"], parts["confusion"] = breakdown(gauge, own_labels, labels)
     if points := scans.get("points"):
         parts["curve"] = curves.curve(model, points, inflation)
         parts["deciles"], parts["histogram"] = curves.deciles(model, points), curves.histogram(model, points)
-    if "ece" in scans:
-        parts["calibration"] = curves.calibration(scans["ece"])
+    if ECE.name in scans:
+        parts["calibration"] = curves.calibration(scans[ECE.name])
     if sample := study.tally(model.name, "points"):
         parts["points"] = Points(sample.points[0], sample.points[1], sample.total)
     if study.plan.task == "regression" and TRUTH in study.shape.widths:
         parts["outputs"] = _outputs(study, metrics, gauges)
     return ModelResult(model.name, estimates, **parts)
+
+
+def _lacking(model: Model, metric: Metric) -> str:
+    return say("lacks.labels" if model.takes_labels(metric) else f"lacks.{metric.reads.replace('errors', 'scores')}")
 
 
 def _outputs(study: Study, metrics: list[Metric], gauges: Gauges) -> dict[str, dict[str, float]]:

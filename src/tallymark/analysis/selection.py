@@ -5,56 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tallymark.analysis.study import Study
-from tallymark.formulas.catalogue import Metric, offered
+from tallymark.catalogue import METRICS, Metric
+from tallymark.catalogue.menus import MENUS
+from tallymark.catalogue.record import Situation
 from tallymark.messages import Phrase
 from tallymark.records import MetricInfo
 
-_SCORES = "roc_auc average_precision log_loss brier ece"
-_AVERAGES = "macro_precision macro_recall macro_f1 weighted_f1 micro_f1 min_class_recall"
-# For each situation: the candidates for headline, every default metric, and those shown on the screen.
-MENUS = {
-    "positive": (
-        "roc_auc f1",
-        "roc_auc ks gini average_precision accuracy precision recall f1 specificity npv fpr balanced_accuracy mcc "
-        "kappa log_loss brier ece",
-        "roc_auc ks average_precision accuracy precision recall f1 brier",
-    ),
-    "classes": (
-        "macro_f1",
-        f"accuracy {_AVERAGES} balanced_accuracy mcc kappa {_SCORES}",
-        "accuracy macro_precision macro_recall macro_f1 min_class_recall roc_auc log_loss ece",
-    ),
-    "multilabel": (
-        "macro_f1 roc_auc",
-        f"accuracy {_AVERAGES} {_SCORES}",
-        "accuracy macro_f1 micro_f1 roc_auc average_precision",
-    ),
-    "regression": (
-        "mae",
-        "mae rmse mse r2 explained_variance median_ae wape mape bias max_error",
-        "mae rmse r2 median_ae wape mape bias",
-    ),
-}
-WITHOUT_SCORES = ("specificity", "mcc")  # These take the screen lines that score metrics leave free.
 
-
-def _situation(study: Study) -> str:
+def _situation(study: Study) -> Situation:
     task = study.plan.task
-    return task if task in ("regression", "multilabel") else "classes" if study.positive is None else "positive"
+    if task == "regression" or task == "multilabel":
+        return task
+    return "classes" if study.positive is None else "positive"
 
 
 def candidates(study: Study) -> list[Metric]:
     """The metrics that were asked for, or else all that suit the task."""
     situation, options = _situation(study), study.options
-    defaults = MENUS[situation][1].split()
-    metrics = [offered(name) for name in dict.fromkeys([*(options.metrics or defaults), *options.also])]
+    metrics = list(dict.fromkeys([*(options.metrics or MENUS[situation].defaults), *options.also]))
     for metric in metrics:
-        if metric.name in defaults or (situation == "positive" and metric.tally != "errors"):
+        if situation in metric.situations:
             continue
-        if metric.needs_positive and study.plan.task == "binary":
+        if "positive" in metric.situations and study.plan.task == "binary":
             raise ValueError(f"{metric.name} needs to know which class is positive. Pass positive=.")
+        apt = [name for name, other in METRICS.items() if situation in other.situations]
+        averages = [name for name in apt if name.endswith(f"_{metric.name}")]
         raise ValueError(
-            f"{metric.name} does not apply to a {study.plan.task} task. Choose from {', '.join(defaults)}."
+            f"{metric.name} does not apply to a {study.plan.task} task. Choose from {', '.join(averages or apt)}."
         )
     return metrics
 
@@ -64,13 +41,12 @@ def settle(study: Study, metrics: list[Metric], models_with: Callable[[Metric], 
     kept = [metric for metric in metrics if models_with(metric) or is_asked_for(study, metric)]
     if study.options.metrics:
         return kept
-    headlines = [metric for name in MENUS[_situation(study)][0].split() for metric in kept if metric.name == name]
-    headline = max(headlines, key=models_with)
-    return [headline, *(metric for metric in kept if metric is not headline)]
+    headline = max((metric for metric in MENUS[_situation(study)].headlines if metric in kept), key=models_with)
+    return [headline, *(metric for metric in kept if metric != headline)]
 
 
 def is_asked_for(study: Study, metric: Metric) -> bool:
-    return metric.name in (*(study.options.metrics or ()), *study.options.also)
+    return metric in study.options.asked
 
 
 def title(metric: Metric) -> Phrase:
@@ -78,10 +54,8 @@ def title(metric: Metric) -> Phrase:
 
 
 def describe(study: Study, metrics: list[Metric]) -> list[MetricInfo]:
-    situation = _situation(study)
-    shown = set(MENUS[situation][2].split())
-    if situation == "positive" and all(metric.tally == "labels" for metric in metrics):
-        shown.update(WITHOUT_SCORES)
+    menu = MENUS[_situation(study)]
+    shown = menu.on_screen + menu.without_scores * all(metric.reads == "labels" for metric in metrics)
     return [
         MetricInfo(
             metric.name,
@@ -89,8 +63,8 @@ def describe(study: Study, metrics: list[Metric]) -> list[MetricInfo]:
             Phrase(*metric.meaning),
             metric.better or "higher",
             metric.in_target_units,
-            metric.name in shown or is_asked_for(study, metric),
-            metric.interval != "none",
+            metric in shown or is_asked_for(study, metric),
+            not metric.no_interval,
         )
         for metric in metrics
     ]

@@ -14,7 +14,7 @@ from tallymark.analysis.selection import title
 from tallymark.analysis.study import Study
 from tallymark.analysis.verdict import NOTABLE_LOSS_RATIO, NOTABLE_SCORE_GAP
 from tallymark.analysis.wording import figure, percent, series, slice_name
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
 from tallymark.inference.distributions import critical_value, two_sided_p
 from tallymark.inference.row_variance import cluster_codes
 from tallymark.inputs.rows import CLUSTER, TRUTH
@@ -83,7 +83,7 @@ def _weak_slice(
     study: Study, report: Report, headline: Metric, columns: list[list[Slice]], told: set[tuple[str, Any]]
 ) -> Iterator[Finding]:
     """Each slice against the mean of its column's other slices."""
-    if headline.better == "zero" or headline.interval == "bounds" or report.confidence is None:
+    if headline.better == "zero" or headline.is_extreme or report.confidence is None:
         return
     clear = []
     for parts in columns:

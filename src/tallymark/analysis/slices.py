@@ -7,11 +7,13 @@ import re
 from typing import Any
 
 from tallymark.analysis.classes import positive_mass
+from tallymark.analysis.gauges import Gauges, gauges_of
 from tallymark.analysis.measuring import Measured, Measuring
-from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.models import Model
 from tallymark.analysis.selection import is_asked_for
 from tallymark.analysis.study import Study
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
+from tallymark.catalogue.record import CalibrationMetric
 from tallymark.records import Slice
 from tallymark.tallies.ledger import SIZE, Group
 
@@ -43,7 +45,7 @@ def measure_groups(
     gauges: dict[str, Gauges],
 ) -> Measured:
     """Estimates and comparisons, which allow for cut-offs that were tuned on these rows."""
-    of_labels = [metric for metric in metrics if metric.tally == "labels"]
+    of_labels = [metric for metric in metrics if models[0].takes_labels(metric)]
     flattered = [
         (model.name, metric.name)
         for model in models
@@ -56,7 +58,7 @@ def measure_groups(
 
 def slice_results(study: Study, models: list[Model], metrics: list[Metric], classes: int) -> list[Slice]:
     # Noise inflates a calibration error, the more the smaller the slice, so slices have one only on request.
-    metrics = [metric for metric in metrics if metric.name != "ece" or is_asked_for(study, metric)]
+    metrics = [metric for metric in metrics if not isinstance(metric, CalibrationMetric) or is_asked_for(study, metric)]
     groups = [group for column in study.shape.having("by") for group in _in_order(study, column)]
     together = max(1, COUNTS_TOGETHER // max(classes, 1))
     chunks = [groups[start : start + together] for start in range(0, len(groups), together)]
@@ -66,7 +68,7 @@ def slice_results(study: Study, models: list[Model], metrics: list[Metric], clas
 def _measure(study: Study, models: list[Model], groups: list[Group], metrics: list[Metric]) -> list[Slice]:
     headline = [metrics[0].name]
     with_variance = headline if study.options.confidence else []
-    gauges = {model.name: model.gauges(groups, metrics, with_variance) for model in models}
+    gauges = {model.name: gauges_of(model, groups, metrics, with_variance)[0] for model in models}
     measured = measure_groups(study, models, groups, metrics, headline, gauges)
     results = []
     for at, group in enumerate(groups):

@@ -8,12 +8,14 @@ import math
 import numpy as np
 
 from tallymark.analysis import readers
+from tallymark.analysis.gauges import Gauges, gauges_of
 from tallymark.analysis.measuring import Measuring
-from tallymark.analysis.models import Gauges, Model
+from tallymark.analysis.models import Model
 from tallymark.analysis.study import LocalRows, Study
 from tallymark.analysis.tallying import tally_rows
 from tallymark.analysis.trivial import Constant
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
+from tallymark.catalogue.record import CountMetric
 from tallymark.inputs.column import Column
 from tallymark.inputs.rows import CLUSTER, TRUTH, WEIGHT, Key, Rows
 from tallymark.messages import say
@@ -27,9 +29,11 @@ TRIVIAL = "\0trivial"  # No column has this name.
 def standing(model: Model, gauges: Gauges, metric: Metric, estimate: Estimate, trivial: Constant) -> Outcome | None:
     """None if there is nothing to judge by. Without intervals, the values alone decide."""
     best_possible = metric.range[metric.better == "higher"]
-    if metric.better == "zero" or metric.interval == "none" or math.isnan(estimate.value):
+    if metric.better == "zero" or metric.no_interval or math.isnan(estimate.value):
         return None
-    if metric.needs_positive and trivial.value == best_possible:  # Flagging every row has a perfect recall.
+    if (
+        isinstance(metric, CountMetric) and metric.needs_positive and trivial.value == best_possible
+    ):  # Flagging every row has a perfect recall.
         return None
     sign = -1 if metric.better == "lower" else 1
     lead = sign * (estimate.value - trivial.value)
@@ -53,7 +57,7 @@ def _paired(model: Model, gauges: Gauges, metric: Metric, trivial: Constant, row
     plan = study.plan._replace(score_classes=(*study.plan.score_classes, *classes))
     options = dataclasses.replace(
         study.options,
-        metrics=[metric.name],
+        metrics=[metric],
         also=(),
         cutoff=None,
         cost_fp=None,
@@ -68,7 +72,7 @@ def _paired(model: Model, gauges: Gauges, metric: Metric, trivial: Constant, row
     both = LocalRows(Rows(rows.columns | alone))
     joint = dataclasses.replace(study, options=options, plan=plan, ledger={EVERYTHING: tallies}, rows=both)
     joint.shape = study.shape._replace(titles=study.shape.titles | {key: TRIVIAL})
-    constant = Model(joint, TRIVIAL).gauges([EVERYTHING], [metric], [metric.name])
+    constant = gauges_of(Model(joint, TRIVIAL), [EVERYTHING], [metric], [metric.name])[0]
     measuring = Measuring(
         joint, [EVERYTHING], [metric], {TRIVIAL: constant, model.name: gauges}, {model.name: model.tuning([metric])}
     )
@@ -82,9 +86,9 @@ def _predictions(study: Study, metric: Metric, trivial: Constant, rows: Rows) ->
     if isinstance(given, dict):
         table = np.tile(list(given.values()), (len(rows), 1))
         return ("class_scores", TRIVIAL), Column(table), ((TRIVIAL, tuple(given)),)
-    if metric.tally == "labels" and study.plan.task != "multilabel":
+    if metric.reads == "labels" and study.plan.task != "multilabel":
         is_label = readers.positives(given, rows)
         return ("pred", TRIVIAL), truth.take(np.full(len(rows), is_label.argmax())), ()
-    is_prediction = metric.tally in ("labels", "errors")
+    is_prediction = metric.reads in ("labels", "errors")
     key: Key = ("pred" if is_prediction else "class_scores" if truth.values.ndim > 1 else "score", TRIVIAL)
     return key, Column(np.broadcast_to(given, truth.values.shape).copy()), ()

@@ -14,6 +14,7 @@ from tallymark.analysis.readers import arranged
 from tallymark.analysis.shape import Plan, Shape
 from tallymark.analysis.survey import Survey
 from tallymark.analysis.tallying import slices_of, tally_dropped, tally_rows
+from tallymark.catalogue.scores import AVERAGE_PRECISION, ROC_AUC
 from tallymark.inference.row_variance import Request, variances
 from tallymark.inputs.rows import CLUSTER, TRUTH, Rows
 from tallymark.tallies.ledger import EVERYTHING, SIZE, Group, Ledger, Size, bytes_in, merge_ledgers
@@ -85,9 +86,9 @@ def keeps_rows(shape: Shape, options: Options, task: str | None) -> bool:
     """Whether the answer needs rows side by side, which no tally can give back."""
     if task is None or CLUSTER in shape.titles or (options.rule is not None and options.rule.tuned):
         return True
-    ranks_classes = (
-        task == "multiclass" and shape.having("class_scores") and options.wants("roc_auc", "average_precision")
-    )
+    if any(metric.needs_rows(task) for metric in options.asked):
+        return True
+    ranks_classes = task == "multiclass" and shape.having("class_scores") and options.wants(ROC_AUC, AVERAGE_PRECISION)
     return options.confidence is not None and bool(len(shape.models) > 1 or TRUTH in shape.widths or ranks_classes)
 
 

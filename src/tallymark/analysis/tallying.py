@@ -13,6 +13,10 @@ from tallymark.analysis import readers
 from tallymark.analysis.limits import MOST_CLASSES, check_classes, check_slices
 from tallymark.analysis.options import Options
 from tallymark.analysis.shape import Plan
+from tallymark.catalogue.errors import MEDIAN_AE
+from tallymark.catalogue.menus import MENUS
+from tallymark.catalogue.record import MeanMetric, ProbabilityLoss
+from tallymark.catalogue.scores import AVERAGE_PRECISION, ECE, ROC_AUC
 from tallymark.formulas.probabilities import sum_gap
 from tallymark.inputs.column import Column
 from tallymark.inputs.encoding import factorize
@@ -23,11 +27,12 @@ from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks, map_if_large
 from tallymark.records import Label
 from tallymark.tallies.cells import ALWAYS_DENSE
-from tallymark.tallies.errors import ErrorTally, Moments
+from tallymark.tallies.errors import ErrorTally
 from tallymark.tallies.indicators import tally_indicators
 from tallymark.tallies.labels import tally_labels
 from tallymark.tallies.ledger import DROPPED, EVERYTHING, SIZE, Extent, Group, Ledger, Sample, Size, Tallies
 from tallymark.tallies.losses import all_absolute_errors
+from tallymark.tallies.means import MeanTally
 from tallymark.tallies.ordering import Grouping
 from tallymark.tallies.score_rows import tally_scores
 from tallymark.tallies.scores import ScoreTally
@@ -38,7 +43,7 @@ def tally_rows(rows: Rows, plan: Plan, options: Options, in_memory: bool) -> Led
     """`in_memory` says that these are all the rows, and that they stay at hand."""
     ledger = {EVERYTHING: _tally_group(rows, plan, options)}
     if plan.task == "regression":
-        ledger[EVERYTHING] |= _for_the_whole(rows, options.wants("median_ae") and not in_memory)
+        ledger[EVERYTHING] |= _for_the_whole(rows, options.wants(MEDIAN_AE) and not in_memory)
     slices = slices_of(rows)
     work = 4 * len(rows) if plan.task == "regression" or plan.positive is not None else 0  # Sorting holds no lock.
     tallies = map_if_large(lambda part: _tally_group(part, plan, options), list(slices.values()), work)
@@ -106,6 +111,26 @@ def _tally_group(rows: Rows, plan: Plan, options: Options) -> Tallies:
     for model in models_of(rows.columns):
         tally_model = _tally_errors if plan.task == "regression" else _tally_classes
         tallies |= {(model, *entry): tally for entry, tally in tally_model(rows, model, plan, options).items()}
+        tallies |= _tally_means(rows, model, plan, options)
+    return tallies
+
+
+def _tally_means(rows: Rows, model: str, plan: Plan, options: Options) -> Tallies:
+    """Those that are wanted and have no other source. Their kind is their name and "()", unlike any other."""
+    tallies: Tallies = {}
+    has_table = ("class_scores", model) in rows.columns
+    has_scores = has_table or (("score", model) in rows.columns and plan.positive is not None)
+    defaults = MENUS["classes"].defaults if options.metrics is None and plan.task == "multiclass" else ()
+    for metric in dict.fromkeys([*defaults, *options.asked]):
+        if not isinstance(metric, MeanMetric) or metric.needs_rows(plan.task):
+            continue
+        situation = plan.task if plan.task in ("regression", "multilabel") else "classes" if has_table else "positive"
+        is_walked = isinstance(metric, ProbabilityLoss) and plan.task != "multiclass"
+        if situation not in metric.situations or is_walked or not (has_scores or plan.task == "regression"):
+            continue
+        for output in _outputs(rows) if plan.task == "regression" else [0]:
+            truth, pred = readers.for_mean(metric.reads, plan, model, options.is_lower(model), output, rows)
+            tallies[model, metric.name + "()", output] = MeanTally.of(metric.per_row, truth, pred, rows.weight)
     return tallies
 
 
@@ -122,7 +147,7 @@ def _tally_errors(rows: Rows, model: str, plan: Plan, options: Options) -> dict[
     for output in _outputs(rows):
         targets = readers.targets(("pred", model), output, rows)
         tallies["errors", output] = ErrorTally.of(targets, with_tails=options.confidence is not None)
-        if options.wants("median_ae"):
+        if options.wants(MEDIAN_AE):
             tallies["absolute", output] = _one_class(all_absolute_errors(*targets[:3])[0], rows.weight)
     return tallies
 
@@ -156,7 +181,7 @@ def _tally_classes(rows: Rows, model: str, plan: Plan, options: Options) -> dict
     if score is not None and plan.positive is not None:
         is_positive = readers.positives(plan.positive, rows)
         tallies["scores", 0] = tally_scores(is_positive, score.values, rows.weight, rows.values(AMOUNT))
-    if plan.task == "multiclass" and pred is not None and (score or table) and options.wants("ece"):
+    if plan.task == "multiclass" and pred is not None and (score or table) and options.wants(ECE):
         if score is not None:
             labels = tallies["labels", 0].labels
             is_right, confidence = class_codes(rows.truth, labels) == class_codes(pred, labels), score.values
@@ -172,19 +197,12 @@ def _tally_classes(rows: Rows, model: str, plan: Plan, options: Options) -> dict
 
 
 def _tally_table(rows: Rows, model: str, classes: Any, options: Options) -> dict[tuple[str, int], Any]:
-    table, gap = rows.values(("class_scores", model)), 0.0
-    tallies: dict[tuple[str, int], Any] = {}
+    table = rows.values(("class_scores", model))
+    gap = 0.0 if classes is None else max(map_blocks(sum_gap, table))
     if classes is not None:
-
-        def tally_block(block: Array, columns: Array, weight: Array | None) -> tuple[Moments, float]:
-            return Moments.of(readers.loss_terms_of(columns, block), weight), sum_gap(block)
-
-        moments, gaps = zip(
-            *map_blocks(tally_block, table, readers.true_columns(classes, rows), rows.weight), strict=True
-        )
-        tallies["losses", 0], gap = Moments.merge(moments), max(gaps)
-    tallies["extent", 0] = Extent(*extent(table, "class_scores"), gap)
-    if classes is None or options.wants("roc_auc", "average_precision"):
+        readers.true_columns(classes, rows)  # Refuses a class without a column.
+    tallies: dict[tuple[str, int], Any] = {("extent", 0): Extent(*extent(table, "class_scores"), gap)}
+    if classes is None or options.wants(ROC_AUC, AVERAGE_PRECISION):
 
         def tally_column(column: int) -> ScoreTally:
             return tally_scores(*readers.class_against_rest(classes, model, column, rows), rows.weight)

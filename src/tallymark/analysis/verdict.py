@@ -6,7 +6,7 @@ import math
 
 from tallymark.analysis.selection import title
 from tallymark.analysis.wording import confidence_text, figure, joined, series
-from tallymark.formulas.catalogue import Metric, offered
+from tallymark.catalogue import Metric
 from tallymark.messages import Phrase, say
 from tallymark.records import Comparison, ModelResult, Outcome, Report
 
@@ -14,14 +14,15 @@ NOTABLE_SCORE_GAP, NOTABLE_LOSS_RATIO = 0.02, 1.1
 MOST_SETBACKS = 2
 
 
-def verdict(report: Report, headline: Metric, standings: dict[str, Outcome | None], by_chance: list[str]) -> str:
+def verdict(report: Report, metrics: list[Metric], standings: dict[str, Outcome | None], by_chance: list[str]) -> str:
     """`standings` are against the trivial predictor. `by_chance` names the models whose labels might be guesses."""
+    headline = metrics[0]
     tests = [test for test in report.comparisons if test.metric == headline.name]
     if not tests or all(math.isnan(test.difference) for test in tests):
         return _of_one(report, headline, standings, by_chance)
     first = _of_two(report, headline, tests[0]) if len(tests) == 1 else _of_many(headline, tests)
     clear = [test for test in tests if test.outcome == "better" or (test.outcome == "worse" and len(tests) == 1)]
-    setbacks = [sentence for test in clear if (sentence := _setback(report, test))]
+    setbacks = [sentence for test in clear if (sentence := _setback(report, metrics, test))]
     return joined([first, *setbacks[:MOST_SETBACKS]])
 
 
@@ -66,7 +67,7 @@ def _of_one(report: Report, headline: Metric, standings: dict[str, Outcome | Non
     if model.name in by_chance and standing in (None, "better"):
         return say("verdict.chance", **told)
     if standing is None:
-        has_reason = estimate.reason and report.confidence is not None and headline.interval != "none"
+        has_reason = estimate.reason and report.confidence is not None and not headline.no_interval
         return say("verdict.unjudged" if has_reason else "verdict.alone", reason=estimate.reason, **told)
     kind = "untested" if report.confidence is None else standing
     return say(f"verdict.trivial.{kind}", trivial=figure(report.trivial[headline.name], headline), **told)
@@ -80,7 +81,7 @@ def _figures(report: Report, metric: Metric, model: str, other: str) -> dict[str
 
 def _of_two(report: Report, headline: Metric, test: Comparison) -> str:
     like, kind = report.models[0].metrics[headline.name].value, _kind(test)
-    if test.reason and report.confidence is not None and headline.interval != "none":
+    if test.reason and report.confidence is not None and not headline.no_interval:
         kind = "alike" if kind != "untested" else "untested_because" if math.isnan(test.p_value) else "undecided"
     return say(
         f"verdict.{kind}",
@@ -93,13 +94,14 @@ def _of_two(report: Report, headline: Metric, test: Comparison) -> str:
     )
 
 
-def _setback(report: Report, won: Comparison) -> str | None:
+def _setback(report: Report, metrics: list[Metric], won: Comparison) -> str | None:
     """The main metrics on which the winner of a comparison is clearly and materially worse."""
     winner, loser = (won.model, won.baseline) if won.outcome == "better" else (won.baseline, won.model)
-    main = {info.name for info in report.metrics if info.prominent and info.better != "zero"}
+    described = zip(metrics, report.metrics, strict=True)
+    main = {metric.name: metric for metric, info in described if info.prominent and info.better != "zero"}
     values = {model.name: model.metrics for model in report.models}
     lost = [
-        offered(test.metric)
+        main[test.metric]
         for test in report.comparisons
         if test.model == won.model and test.metric in main and test.outcome not in ("unclear", won.outcome)
     ]
@@ -115,6 +117,6 @@ def _setback(report: Report, won: Comparison) -> str | None:
 
 
 def _is_material(metric: Metric, worse: float, better: float) -> bool:
-    if metric.better == "lower" and metric.tally != "labels":
-        return worse > NOTABLE_LOSS_RATIO * better
+    if metric.in_target_units or (metric.better == "lower" and metric.reads != "labels"):
+        return abs(worse - better) > (NOTABLE_LOSS_RATIO - 1) * abs(better)
     return abs(better - worse) > NOTABLE_SCORE_GAP

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tallymark.formulas.catalogue import Metric
+from tallymark.catalogue import Metric
 from tallymark.messages import Phrase, say, translate
 
 

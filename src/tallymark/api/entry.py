@@ -19,6 +19,7 @@ from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.files import FileOptions, Progress, folded, is_location, open_files, study_of_files
 from tallymark.api.spelling import python_call, python_messages
+from tallymark.catalogue import Metric
 from tallymark.inputs.complaints import OptionError
 from tallymark.records import Cutoff, Label, Task
 
@@ -39,8 +40,8 @@ def evaluate(
     by: Any = None,
     cluster: Any = None,
     missing: str = "error",
-    metrics: str | Sequence[str] | None = None,
-    cutoff: float | str | None = None,
+    metrics: str | Metric | Sequence[str | Metric] | None = None,
+    cutoff: float | str | Metric | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
     amount: Any = None,
@@ -76,7 +77,7 @@ def evaluate(
     missing
         "error", or "drop" to leave out incomplete rows for every model and report it.
     metrics
-        Names of metrics. The first is the headline, which the verdict is about.
+        Names, or metrics from `row_metric` and `count_metric`. The first is the headline, which the verdict is about.
     cutoff
         A number, a metric to maximise ("f1", "ks"), or a constraint ("precision>=0.9", "recall.low>=0.8").
     cost_fp, cost_fn, amount
@@ -154,7 +155,7 @@ class Threshold(float):
         return getattr(self.record, name)
 
 
-def choose_cutoff(truth: Any, score: Any, cutoff: float | str | None = None, **options: Any) -> Threshold:
+def choose_cutoff(truth: Any, score: Any, cutoff: float | str | Metric | None = None, **options: Any) -> Threshold:
     """The best threshold, as an observed score in the user's own units. Takes `evaluate`'s options.
 
     A row is flagged when its score is at least the threshold, or at most for `lower_is_positive=True`. If it is best

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ import numpy as np
 from tallymark.analysis.checks import judge, parse_check
 from tallymark.analysis.limits import MOST_MATRIX_CLASSES
 from tallymark.analysis.options import require_choice
+from tallymark.catalogue import Metric, metric_named
 from tallymark.inputs.complaints import listed
 from tallymark.messages import LANGUAGES, translate
 from tallymark.records import Array, Check, Cutoff, Estimate, Finding, Label, ModelResult, Report, Task
@@ -22,6 +24,8 @@ from tallymark.records import Array, Check, Cutoff, Estimate, Finding, Label, Mo
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
+
+Key = str | Metric | tuple[str | Metric, str]
 
 
 def _view(name: str) -> Any:
@@ -46,9 +50,9 @@ class Evaluation:
     def __init__(self, report: Report, lang: str = "en", inputs: Sequence[Path] = ()) -> None:
         self.report, self.lang, self._inputs = report, lang, tuple(inputs)
 
-    def __getitem__(self, key: str | tuple[str, str]) -> Estimate:
+    def __getitem__(self, key: Key) -> Estimate:
         """`result["roc_auc"]`, or with several models `result["roc_auc", "challenger"]`."""
-        metric, name = key if isinstance(key, tuple) else (key, None)
+        metric, name = self._named(key)
         if name is None and len(self.report.models) > 1:
             raise KeyError(
                 f"There are several models ({listed(self.models)}). Write result[{metric!r}, {self.models[-1]!r}]."
@@ -60,9 +64,18 @@ class Evaluation:
             )
         return model.metrics[metric]
 
-    def __contains__(self, key: str | tuple[str, str]) -> bool:
-        metric, name = key if isinstance(key, tuple) else (key, None)
+    def __contains__(self, key: Key) -> bool:
+        metric, name = self._named(key)
         return any(metric in model.metrics for model in self.report.models if name in (None, model.name))
+
+    def _named(self, key: Key) -> tuple[str, str | None]:
+        """The metric under our name for it, and the model."""
+        metric, model = key if isinstance(key, tuple) else (key, None)
+        name = metric.name if isinstance(metric, Metric) else metric
+        if not any(info.name == name for info in self.report.metrics):
+            with contextlib.suppress(ValueError):
+                name = metric_named(name).name
+        return name, model
 
     def _model(self, name: str | None) -> ModelResult:
         if name is not None and name not in self.models:
@@ -177,7 +190,9 @@ class Evaluation:
         """`check`, without printing."""
         if not checks:
             raise ValueError("There is nothing to check. Pass a requirement such as 'roc_auc>=0.74'.")
-        judged = Checks(judge(self.report, parse_check(check)) for check in checks)
+        judged = Checks(
+            judge(self.report, parse_check(check, [info.name for info in self.report.metrics])) for check in checks
+        )
         recorded = {check.check: check for check in (*self.report.checks, *judged)}
         self.report = dataclasses.replace(self.report, checks=list(recorded.values()))
         return judged

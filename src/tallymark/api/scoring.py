@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,13 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark import metrics
-from tallymark.formulas.catalogue import CATALOGUE
+from tallymark.catalogue import Metric, metric_named
+from tallymark.catalogue.custom import RowMetric
+from tallymark.catalogue.scores import AVERAGE_PRECISION
 from tallymark.inputs.complaints import listed
 from tallymark.metrics._pairs import Pair
 from tallymark.metrics._scored import read_scored
 
 LABELS, VALUES, PROBABILITIES, SCORES = "labels", "values", "probabilities", "scores"
-METHODS = {PROBABILITIES: ("predict_proba",), SCORES: ("decision_function", "predict_proba")}
+GIVEN_SCORES = "scores as the estimator gives them"
+READS = {"labels": LABELS, "errors": VALUES, "probabilities": PROBABILITIES, "scores": SCORES, "rows": SCORES}
+METHODS = {
+    GIVEN_SCORES: ("predict_proba", "decision_function"),
+    PROBABILITIES: ("predict_proba",),
+    SCORES: ("decision_function", "predict_proba"),
+}
+UNREAD = (metrics.dcg_score, metrics.ndcg_score)  # They take graded truth, so they do not share what was read.
 # Clusterings are not ours to score, so these go to scikit-learn.
 FORWARDED = tuple(
     f"{name}_score"
@@ -36,27 +44,12 @@ def _likelihood_ratio(which: int, *args: Any, **kwargs: Any) -> float:
     return metrics.class_likelihood_ratios(*args, replace_undefined_by=1.0, **kwargs)[which]
 
 
-def _entries() -> dict[str, Entry]:
-    """Each metric that has a direction, under its function's name and its own, with `neg_` for a loss."""
+def _only_in_scikit_learn() -> dict[str, Entry]:
+    """Its scoring names that the catalogue lacks, or for which it has a convention of its own."""
     entries = {}
-    for metric in CATALOGUE.values():
-        needs_argument = metric.name in ("fbeta", "precision_at_recall", "recall_at_precision")
-        if (
-            metric.function is None
-            or metric.better not in ("higher", "lower")
-            or metric.tally == "rows"
-            or needs_argument
-        ):
-            continue
-        function, prefix = getattr(metrics, metric.function), "neg_" if metric.better == "lower" else ""
-        reads = VALUES if metric.tally == "errors" else metric.tally
-        entry = Entry(function, reads, -1 if prefix else 1, 1 if metric.name == "average_precision" else None)
-        for name in (metric.name, metric.function.removesuffix("_loss") if metric.name == "brier" else metric.function):
-            entries[prefix + name] = entry
-        if reads == LABELS and "average" in (function.__kwdefaults__ or ()):
-            for average in ("macro", "micro", "samples", "weighted"):
-                averaged = partial(function, average=average, pos_label=None)
-                entries[f"{prefix}{metric.name}_{average}"] = entry._replace(function=averaged)
+    for name in ("precision", "recall", "f1", "jaccard"):
+        of_rows = partial(getattr(metrics, f"{name}_score"), average="samples", pos_label=None)
+        entries[f"{name}_samples"] = Entry(of_rows, LABELS)
     for scheme in ("ovr", "ovo"):
         for suffix, average in (("", "macro"), ("_weighted", "weighted")):
             area = partial(metrics.roc_auc_score, multi_class=scheme, average=average)
@@ -66,12 +59,50 @@ def _entries() -> dict[str, Entry]:
     return entries
 
 
-ENTRIES = _entries()
+ENTRIES = _only_in_scikit_learn()
+
+
+def _entry(metric: Metric) -> Entry:
+    sign, reads = 1 if metric.better == "higher" else -1, READS[metric.reads]
+    if metric.function is None:
+        takes_scores = isinstance(metric, RowMetric) and metric.takes == "scores"
+        return Entry(partial(_by_evaluate, metric), GIVEN_SCORES if takes_scores else VALUES, sign)
+    function = getattr(metrics, metric.function)
+    if metric.arguments:
+        function = partial(function, **metric.arguments, **{"pos_label": None} if "average" in metric.arguments else {})
+    if metric.better == "zero":
+        function = partial(_size_of, function)
+    return Entry(function, reads, sign, 1 if metric == AVERAGE_PRECISION else None)
+
+
+def _size_of(function: Callable[..., float], *args: Any, **kwargs: Any) -> float:
+    return abs(function(*args, **kwargs))
+
+
+def _by_evaluate(metric: Metric, truth: Any, given: Any, sample_weight: Any = None) -> float:
+    from tallymark.api.entry import evaluate
+
+    if isinstance(metric, RowMetric):
+        return float(np.average(metric.per_row(np.asarray(truth), np.asarray(given)), weights=sample_weight))
+    task: Any = "multilabel" if np.ndim(truth) > 1 else "multiclass" if "classes" in metric.situations else "binary"
+    return evaluate(truth, given, task=task, weight=sample_weight, metrics=metric, confidence=None)[metric].value
+
+
+def _entry_named(name: str) -> Entry:
+    if name in ENTRIES:
+        return ENTRIES[name]
+    metric = metric_named(name.removeprefix("neg_"))
+    if metric.better != "higher" and not name.startswith("neg_"):
+        usual = f"neg_{name.replace('_score_loss', '_score')}"
+        raise ValueError(f"{name!r} is a loss, and model selection maximises. Pass {usual!r}.")
+    if metric.better == "higher" and name.startswith("neg_"):
+        raise ValueError(f"Higher is already better for {metric.name}. Pass {name.removeprefix('neg_')!r}.")
+    return _entry(metric)
 
 
 class Scorer:
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self.names = names
+    def __init__(self, entries: dict[str, Entry]) -> None:
+        self.entries, self.names = entries, tuple(entries)
         self._weight_request: Any = None
 
     def _accept_sample_weight(self) -> bool:
@@ -106,14 +137,14 @@ class Scorer:
 
         def score(name: str) -> float:
             weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-            if name in FORWARDED:
-                return getattr(metrics, name)(y_true, output("predict"), **weights)
-            function, reads, sign, positive = ENTRIES[name]
+            function, reads, sign, positive = self.entries[name]
             if reads == VALUES:
                 return sign * function(y_true, output("predict"), **weights)
             if reads == LABELS:
                 return sign * function(once(LABELS, lambda: Pair(y_true, output("predict"), sample_weight)), None)
             method, column = _method(estimator, reads, name), _column(estimator, positive)
+            if reads == GIVEN_SCORES or getattr(function, "func", None) in UNREAD:
+                return sign * function(y_true, _scores(y_true, method, output(method), column), **weights)
             read = once(
                 (method, column),
                 lambda: read_scored(y_true, _scores(y_true, method, output(method), column), sample_weight),
@@ -150,23 +181,27 @@ def _scores(y: Any, method: str, output: Any, column: int) -> Any:
     return output[:, column] if output.shape[1] == 2 and not is_multilabel else output
 
 
-def scorer(*names: str) -> Scorer:
+def scorer(*names: str | Metric) -> Scorer:
     """A `scoring=` for `cross_validate` and `GridSearchCV`. One name scores as a float, several as a dict.
 
     It takes scikit-learn's scoring names, and those of the catalogue. Higher is always better, so a loss is `neg_`.
+    A metric from `row_metric` or `count_metric` is passed itself, and gets that prefix if lower is better.
 
     >>> scorer("roc_auc", "f1_macro", "neg_log_loss")
     tallymark.scorer('roc_auc', 'f1_macro', 'neg_log_loss')
     """
     if not names:
         raise ValueError("scorer needs at least one name, such as 'roc_auc'.")
+    entries = {}
     for name in names:
-        if not isinstance(name, str):
+        if isinstance(name, Metric):
+            entries["neg_" * (name.better != "higher") + name.name] = _entry(name)
+        elif not isinstance(name, str):
             raise ValueError(f"scorer takes names as separate strings, but got {name!r}. Write scorer(*names).")
-        for loss in (f"neg_{name}", f"neg_{name.removesuffix('_loss')}"):
-            if loss in ENTRIES:
-                raise ValueError(f"{name!r} is a loss, and model selection maximises. Pass {loss!r}.")
-        if name not in ENTRIES and name not in FORWARDED:
-            close = difflib.get_close_matches(name, ENTRIES, 4, 0.3) or ["accuracy", "roc_auc", "r2"]
-            raise ValueError(f"There is no scoring name {name!r}. The closest are {listed(close)}.")
-    return Scorer(tuple(dict.fromkeys(names)))
+        else:
+            entries[name] = Entry(partial(_forwarded, name), VALUES) if name in FORWARDED else _entry_named(name)
+    return Scorer(entries)
+
+
+def _forwarded(name: str, *args: Any, **kwargs: Any) -> float:
+    return getattr(metrics, name)(*args, **kwargs)

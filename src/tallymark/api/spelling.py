@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from tallymark.catalogue import Metric
+
 OPTIONS = (
     "truth pred score class_scores id task positive labels lower_is_positive weight by cluster missing metrics cutoff "
     "cost_fp cost_fn amount confidence interval resamples seed encoding sheet label_case lang scheduler"
@@ -65,6 +67,8 @@ def python_call(function: str, arguments: dict[str, Any], has_names: bool) -> st
     def shown(name: str, value: Any) -> str:
         if isinstance(value, os.PathLike):
             return repr(os.fspath(value))
+        if isinstance(value, Metric):
+            return value.name
         if isinstance(value, str | int | float | None):
             return repr(value)
         if isinstance(value, dict) and name != "data":

@@ -51,13 +51,14 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     startup.defer_unused_parts_of_numpy()
     from tallymark.analysis.checks import parse_check
     from tallymark.api.entry import run
+    from tallymark.catalogue import metric_named
     from tallymark.sources import expand
     from tallymark.views.files import check_target
 
     checks, outputs, as_json = arguments.pop("check", []), arguments.pop("output", []), arguments.pop("json", False)
     if "metrics" in arguments:
         arguments["metrics"] = [name.strip() for names in arguments["metrics"] for name in names.split(",")]
-    arguments["also"] = tuple(parse_check(check).metric for check in checks)
+    arguments["also"] = tuple(metric_named(parse_check(check).metric) for check in checks)
     for path in outputs:
         check_target(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)])
     with console.progress() as advance:

@@ -1,1 +1,1 @@
-"""Pure arithmetic from a tally to a value or a curve, and the catalogue of metrics."""
+"""Pure arithmetic from a tally to a value or a curve."""

@@ -81,12 +81,21 @@ def fbeta(c: Counts, beta: float = 1.0) -> Ratio:
     return hits, hits + beta * beta * c.fn + c.fp
 
 
+def informedness(c: Counts) -> Ratio:
+    """TPR - FPR, where a rate without rows counts as 0."""
+    return or_zero(recall(c)) - or_zero(fpr(c)), 1.0
+
+
 def positive_likelihood_ratio(c: Counts) -> Ratio:
-    return divide(recall(c)), divide(fpr(c), 0.0)
+    return _among_positives(recall, c), or_zero(fpr(c))
 
 
 def negative_likelihood_ratio(c: Counts) -> Ratio:
-    return divide(fnr(c)), divide(specificity(c), 0.0)
+    return _among_positives(fnr, c), or_zero(specificity(c))
+
+
+def _among_positives(rate: Formula, c: Counts) -> Any:
+    return or_zero(rate(c)) + np.where(c.support == 0, math.nan, 0.0)
 
 
 # All classes together, along the first axis.
@@ -112,10 +121,6 @@ def weighted(formula: Formula, c: Counts) -> Ratio:
 
 def micro(formula: Formula, c: Counts) -> Ratio:
     return formula(c.pooled())
-
-
-def micro_f1(c: Counts) -> Ratio:
-    return micro(fbeta, c)
 
 
 def balanced_accuracy(c: Counts) -> Ratio:

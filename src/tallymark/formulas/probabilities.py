@@ -35,8 +35,37 @@ def binary_brier(is_positive: Any, probability: Array) -> Array:
     return np.multiply(miss, miss, out=miss)
 
 
-def binary_log_loss(is_positive: Any, probability: Array) -> Array:
-    return log_loss(binary_of_truth(is_positive, probability))
+def from_scores(scores: Array, offset: float) -> Array:
+    """`offset` is 1 where a low score meant positive: the score is then held as -s, and the probability is 1 - s."""
+    return np.add(scores, offset, dtype=np.float64) if offset else scores
+
+
+def log_losses(truth: Any, given: Array, clip: float | None = None) -> Array:
+    """`truth` says which rows are positive, or for a table has each row's column. The dtype sets the clip."""
+    of_truth = binary_of_truth(truth, given) if given.ndim == 1 else table_of_truth(truth, given)
+    return log_loss(of_truth, clip or (float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else EPSILON))
+
+
+def brier_losses(truth: Any, given: Array) -> Array:
+    return binary_brier(truth, given) if given.ndim == 1 else table_brier(truth, given)
+
+
+def worst_brier(lowest: Array) -> Array:
+    return 2 * (1 - lowest) ** 2
+
+
+def class_shares(truth: Array, given: Array, weight: Array | None) -> Any:
+    """The best constant probabilities, in the form of those given."""
+    totals = np.bincount(truth, weight, 2 if given.ndim == 1 else given.shape[1])
+    return totals[1] / totals.sum() if given.ndim == 1 else totals / totals.sum()
+
+
+def log_loss_of_shares(shares: Array, has_positive: bool) -> float:
+    return trivial_log_loss(shares)
+
+
+def brier_of_shares(shares: Array, has_positive: bool) -> float:
+    return trivial_brier(shares) / (2 if has_positive else 1)
 
 
 def table_of_truth(classes: Array, table: Array) -> Array:
@@ -85,10 +114,7 @@ def equal_width_edges(count: int) -> Array:
 
 
 def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
-    """A probability on an edge belongs to the bin below.
-
-    `offset` is 1 where a low score meant positive: the tally then holds -s, and the probability is 1 - s.
-    """
+    """A probability on an edge belongs to the bin below. See `from_scores` for `offset`."""
     return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*reduce(np.add, parts)))
 
 

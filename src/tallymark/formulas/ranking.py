@@ -65,14 +65,34 @@ def gini(auc: Any) -> Any:
     return 2 * auc - 1
 
 
-def partial_auc(tally: Scannable, max_fpr: float) -> float:
+def precision_of_guessing(shares: Array, has_positive: bool) -> float:
+    return float(shares[1] if has_positive else shares.mean()) if np.count_nonzero(shares) > 1 else math.nan
+
+
+def partial_auc(max_fpr: float, tally: Scannable) -> Scan:
     """The area up to `max_fpr`, rescaled so that chance is 0.5 and perfect is 1 (McClish)."""
     positives, negatives = tally.totals()["weight"]
-    if not (positives and negatives):
-        return math.nan
-    area = math.fsum(tally.scan(partial(_area_up_to, max_fpr * negatives))) / (2 * positives * negatives)
-    chance = max_fpr * max_fpr / 2
-    return 0.5 + 0.5 * (area - chance) / (max_fpr - chance)
+
+    def finish(areas: list[float]) -> float:
+        if not (positives and negatives):
+            return math.nan
+        return 0.5 + mcclish_scale(max_fpr) * (math.fsum(areas) / (2 * positives * negatives) - max_fpr * max_fpr / 2)
+
+    return Scan(partial(_area_up_to, max_fpr * negatives), finish)
+
+
+def mcclish_scale(max_fpr: float) -> float:
+    return 0.5 / (max_fpr - max_fpr * max_fpr / 2)
+
+
+def tp_at(false_alarms: float) -> Scan:
+    """The weight of positives that is flagged along with so much weight of negatives."""
+    return Scan(partial(_tp_at, false_alarms), max)
+
+
+def _tp_at(false_alarms: float, span: Span) -> float:
+    _, tp, fp = span.steps()
+    return float(np.interp(false_alarms, fp, tp)) if fp[0] <= false_alarms else 0.0
 
 
 def _area_up_to(limit: float, span: Span) -> float:

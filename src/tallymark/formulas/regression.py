@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallymark.formulas.labels import Ratio
+from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.errors import Terms
 
+CLOSED_FORMS = {1: sums.poisson_deviance, 1.5: sums.midway_deviance, 2: sums.gamma_deviance}
 CANCELLED, NEAR, SERIES_TERMS = 1e-5, 0.02, 9
 
 
@@ -19,6 +21,7 @@ class Errors(NamedTuple):
     mean: Terms
     error_origin: Any
     zero_truths: Any
+    largest: Any
 
 
 def mae(e: Errors) -> Ratio:
@@ -45,6 +48,14 @@ def mape(e: Errors) -> Ratio:
     return e.mean.share, 1.0 * (e.zero_truths == 0)
 
 
+def largest_error(e: Errors) -> Ratio:
+    return e.largest, 1.0
+
+
+def root(mean: Any) -> Any:
+    return mean**0.5
+
+
 def truth_variance(e: Errors) -> Any:
     return e.mean.level_square - e.mean.level * e.mean.level
 
@@ -60,6 +71,47 @@ def explained_variance(e: Errors) -> Ratio:
 def explained(loss: Any, trivial_loss: Any) -> Ratio:
     """The share of the trivial predictor's loss that the model removes."""
     return trivial_loss - loss, trivial_loss
+
+
+def _each_loss(summed: Any, truth: Array, pred: Array, parameter: float = 0.0) -> Array:
+    """The loss that one of `kernels.sums` adds up."""
+    with np.errstate(all="ignore"):
+        return summed.of_rows(pred - truth, truth, pred, parameter)
+
+
+def pinball_losses(alpha: float, truth: Array, pred: Array) -> Array:
+    return _each_loss(sums.pinball, truth, pred, alpha)
+
+
+def require_above_minus_one(lowest: float) -> None:
+    if not lowest > -1:
+        raise ValueError(f"Logarithmic errors need values above -1, but there is {lowest:g}. Clip or remove such rows.")
+
+
+def squared_log_errors(truth: Array, pred: Array) -> Array:
+    require_above_minus_one(min(truth.min(), pred.min()))
+    return _each_loss(sums.squared_log, truth, pred)
+
+
+def is_in_domain(power: float, lowest_truth: float, lowest_pred: float) -> bool:
+    return lowest_pred > 0 and (power < 0 or (lowest_truth > 0 if power >= 2 else lowest_truth >= 0))
+
+
+def outside_domain(power: float, truth_name: str, pred_name: str) -> ValueError:
+    needed = "" if power < 0 else f" and {truth_name} {'above' if power >= 2 else 'at least'} 0"
+    return ValueError(f"A deviance of power {power:g} needs {pred_name} above 0{needed}. Clip them, or change power.")
+
+
+def deviances(power: float, truth: Array, pred: Array) -> Array:
+    """Tweedie's, of each row."""
+    if power == 0:
+        return _each_loss(sums.squared, truth, pred)
+    if not (is_in_domain(power, truth.min(), pred.min()) or np.array_equal(truth, pred)):
+        raise outside_domain(power, "the truth", "predictions")
+    if power in CLOSED_FORMS:
+        return np.where(truth == pred, 0.0, _each_loss(CLOSED_FORMS[power], truth, pred))
+    with np.errstate(all="ignore"):
+        return np.where(truth == pred, 0.0, 2 * half_tweedie_deviance(power, truth, pred))
 
 
 def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +95,15 @@ def ndcg(discounts: Array, share_ties: bool, gains: Array, scores: Array) -> Arr
     best_first = np.sort(gains, axis=1)
     ideal = np.einsum("ij,j->i", best_first, discounts[::-1].copy())
     return divide((dcg(discounts, share_ties, gains, scores), ideal), 0.0)
+
+
+def down_to(gain: Callable[..., Array], k: int, gains: Array, scores: Array) -> Array:
+    """`dcg` or `ndcg` with their usual options. A `k` of 0 takes every rank."""
+    return gain(discounts_for(gains.shape[1], k, 2), True, gains, scores)
+
+
+def commonest_share(k: int, shares: Array, has_positive: bool) -> float:
+    return min(float(np.sort(shares)[-k:].sum()), 1.0)
 
 
 def in_top(k: int, classes: Array, scores: Array) -> Array:

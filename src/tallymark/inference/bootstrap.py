@@ -11,7 +11,7 @@ import numpy as np
 from tallymark.formulas.labels import divide, or_zero
 from tallymark.formulas.ranking import all_steps
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.ranking import precision_sum, twice_area
+from tallymark.kernels.ranking import StepSum, twice_area
 from tallymark.kernels.threads import in_blocks
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.labels import LabelTally, counts_of_cells
@@ -42,7 +42,7 @@ def resample_cells(tally: LabelTally, resamples: int, seed: int) -> Counts:
     return counts_of_cells(truth.ravel(), pred.ravel(), shares.ravel(), (len(tally.labels), resamples))
 
 
-def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, seed: int) -> Array:
+def resample_ranking(tally: Scannable, step_sum: StepSum, resamples: int, seed: int) -> Array:
     """Each resample's AUC, or its average precision. The scores are sorted once."""
     rows, each = _as_equal_rows(*(np.diff(all_steps(tally, name)[1:]).T for name in ("rows", "weight", "squares")))
     each, ends = each.ravel(), rows.cumsum()  # A step has two cells: its positives, and then its negatives.
@@ -50,7 +50,7 @@ def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, see
     has_positives = rows[:, 0] > 0
     last_rows = ends[1::2][has_positives | np.append(has_positives[1:], True)] - 1
     streams = np.random.default_rng(seed).integers(0, 2**32, resamples, np.uint32)
-    resample = (precision_sum if with_precision else twice_area).resampled
+    resample = step_sum.resampled
 
     def walk(batch: slice) -> Array:
         state = np.zeros((5, len(streams[batch])))
@@ -64,4 +64,4 @@ def resample_ranking(tally: Scannable, with_precision: bool, resamples: int, see
         return state
 
     tp, fp, _, _, total = np.hstack(in_blocks(walk, resamples, RESAMPLES_TOGETHER))
-    return divide((total, tp if with_precision else 2 * tp * fp))
+    return divide((total, 2 * tp * fp if step_sum is twice_area else tp))

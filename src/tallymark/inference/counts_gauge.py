@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tallymark.formulas import labels as formulas
-from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.labels import Ratio, divide, or_zero
 from tallymark.inference import small_classes
 from tallymark.inference.derivative import gradient
@@ -21,6 +21,9 @@ from tallymark.inference.swaps import Midway
 from tallymark.kernels.compiling import Array
 from tallymark.records import LEAST_EVIDENCE
 from tallymark.tallies.counts import Counts
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import CountMetric
 
 
 class CountsGauge(Gauge):
@@ -48,17 +51,28 @@ class CountsGauge(Gauge):
     def sample(self) -> Sample:
         return Sample(self.scaled, self.squares().map(lambda values: values * self.scale * self.scale))
 
-    def ratio(self, metric: Metric, *counts: Any) -> Ratio:
-        assert metric.formula is not None
-        return metric.formula(Counts(*counts).of_class(self.positive) if metric.needs_positive else Counts(*counts))
+    def ratio(self, metric: CountMetric, *counts: Any, group: Any = slice(None)) -> Ratio:
+        """The last axis of `counts` runs over the groups, once or more, unless they are all of one `group`."""
+        formula = metric.formula if self.is_single_label else metric.of_tags or metric.formula
+        if not metric.needs_positive:
+            return formula(Counts(*counts))
+        own = Counts(*counts).of_class(self.positive)
+        if not metric.takes_totals:
+            return formula(own)
+        # As shares of the group's total, so that an added row does not count as a gain for being one more.
+        given = own.tp + own.fp + own.fn + own.tn
+        factor = (
+            np.resize(np.sum(self.counts.of_class(0), axis=0)[group], getattr(given, "value", given).shape[-1]) / given
+        )
+        return formula(own.map(lambda values: values * factor))
 
-    def values(self, metric: Metric) -> Array:
+    def values(self, metric: CountMetric) -> Array:
         return divide(self.ratio(metric, *self.scaled))
 
-    def slopes(self, metric: Metric) -> Array:
+    def slopes(self, metric: CountMetric) -> Array:
         """The derivative by tp, fp, fn and tn."""
         if metric.name not in self._slopes:
-            is_lowest = metric.formula is formulas.min_class_recall
+            is_lowest = metric.is_extreme
             ratio = (
                 partial(small_classes.likely_lowest_recall, self.sample) if is_lowest else partial(self.ratio, metric)
             )
@@ -69,15 +83,15 @@ class CountsGauge(Gauge):
         """Names for the classes that two models share, even if one gave labels and the other was cut at a threshold."""
         return list(range(len(self.counts.tp)))
 
-    def swapping(self, metric: Metric, baseline: CountsGauge, group: int) -> Swapping | None:
+    def swapping(self, metric: CountMetric, baseline: CountsGauge, group: int) -> Swapping | None:
         if baseline not in self._midways:
             self._midways[baseline] = Midway(self, baseline)
         return self._midways[baseline].swapping(metric, group)
 
-    def is_proportion(self, metric: Metric) -> bool:
-        return metric.interval == "proportion" or (self.is_single_label and metric.formula is formulas.micro_f1)
+    def is_proportion(self, metric: CountMetric) -> bool:
+        return metric.is_proportion or metric.same_as is not None
 
-    def share_tested(self, metric: Metric) -> Array:
+    def share_tested(self, metric: CountMetric) -> Array:
         support, total = self.scaled.support, sum(self.scaled.of_class(0))
         if self.is_proportion(metric):
             return np.minimum(self.ratio(metric, *self.scaled)[1] / total, 1.0)
@@ -86,8 +100,8 @@ class CountsGauge(Gauge):
         rarest = support.min(0, where=support > 0, initial=np.inf)
         return np.minimum(np.minimum(rarest, total) * np.count_nonzero(support, axis=0) / total, 1.0)
 
-    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
-        if metric.formula is formulas.min_class_recall:
+    def bounds(self, metric: CountMetric, spread: Spread) -> Bounds | None:
+        if metric.is_extreme:
             return Bounds(*self._limits_of_lowest(spread), "conservative")
         if not (self.is_proportion(metric) and spread.is_simple.any()):
             return Bounds(*self._padded_limits(metric, spread))
@@ -114,7 +128,7 @@ class CountsGauge(Gauge):
         return small_classes.padded(self._pooled or self.sample, self.is_single_label)
 
     @np.errstate(all="ignore")
-    def _padded_limits(self, metric: Metric, spread: Spread) -> Limits:
+    def _padded_limits(self, metric: CountMetric, spread: Spread) -> Limits:
         """Wilson's limits for the counts with a wrong row added and with a right one, at the size of their variance."""
         (lowest, highest), ratio = metric.range, partial(self.ratio, metric)
         own_margins = self.margin_variance(self.slopes(metric) / self.scale, self.sample.squares)
@@ -127,10 +141,18 @@ class CountsGauge(Gauge):
         if self._pooled is not None:  # The truth may lie near the pooled value or near the plain one.
             pooling = divide(ratio(*self._pooled.counts)) - self.values(metric)
             values, variances = np.concatenate([values, values - pooling]), np.tile(variances, (2, 1))
+        critical = critical_value(spread.confidence, spread.freedom)
+        if math.isinf(highest - lowest):
+            reach = critical * np.sqrt(variances)
+            is_ratio = (values > 0) & (lowest == 0)
+            low = np.where(is_ratio, values * np.exp(-reach / values), values - reach)
+            high = np.where(is_ratio, values * np.exp(reach / values), values + reach)
+            limits = np.fmin.reduce(low).clip(lowest), np.fmax.reduce(high).clip(max=highest)
+            return hull(limits, (self.values(metric),) * 2)
         shares = np.clip((values - lowest) / (highest - lowest), 0, 1)
         sizes = shares * (1 - shares) * (highest - lowest) ** 2 / variances
         sizes = np.where((sizes > 0) & (sizes < 1e14 * spread.tested), sizes, spread.tested)
-        low, high = modified_wilson(shares, sizes, critical_value(spread.confidence, spread.freedom), spread.confidence)
+        low, high = modified_wilson(shares, sizes, critical, spread.confidence)
         limits = np.fmin.reduce(low), np.fmax.reduce(high)
         return hull([lowest + (highest - lowest) * limit for limit in limits], (self.values(metric),) * 2)  # type: ignore[arg-type]
 

@@ -7,52 +7,76 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tallymark.kernels.compiling import Array
 
 _clock = itertools.count()
 
+# For each ufunc, its derivative by each operand, given the result and the operands.
+SLOPES: dict[Any, tuple[Callable[..., Any], ...]] = {
+    np.add: (lambda out, x, y: 1.0, lambda out, x, y: 1.0),
+    np.subtract: (lambda out, x, y: 1.0, lambda out, x, y: -1.0),
+    np.multiply: (lambda out, x, y: y, lambda out, x, y: x),
+    np.divide: (lambda out, x, y: 1 / y, lambda out, x, y: -out / y),
+    np.power: (lambda out, x, y: y * x ** (y - 1), lambda out, x, y: out * np.log(x)),
+    np.maximum: (lambda out, x, y: x >= y, lambda out, x, y: x < y),
+    np.minimum: (lambda out, x, y: x <= y, lambda out, x, y: x > y),
+    np.hypot: (lambda out, x, y: x / out, lambda out, x, y: y / out),
+    np.negative: (lambda out, x: -1.0,),
+    np.positive: (lambda out, x: 1.0,),
+    np.absolute: (lambda out, x: np.sign(x),),
+    np.reciprocal: (lambda out, x: -out * out,),
+    np.square: (lambda out, x: 2 * x,),
+    np.sqrt: (lambda out, x: 0.5 / out,),
+    np.cbrt: (lambda out, x: out / x / 3,),
+    np.exp: (lambda out, x: out,),
+    np.expm1: (lambda out, x: out + 1,),
+    np.log: (lambda out, x: 1 / x,),
+    np.log1p: (lambda out, x: 1 / (1 + x),),
+    np.log2: (lambda out, x: 1 / (x * np.log(2)),),
+    np.log10: (lambda out, x: 1 / (x * np.log(10)),),
+    np.tanh: (lambda out, x: 1 - out * out,),
+}
+PLAIN = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal, np.sign, np.isnan, np.isfinite)
 
-class Traced:
+
+class Traced(NDArrayOperatorsMixin):
     """An array that remembers how it was made. Comparisons give plain arrays."""
 
     __slots__ = ("made", "parents", "value")
-    __array_ufunc__ = None  # Makes `array * traced` come here.
-    __hash__ = object.__hash__
 
     def __init__(self, value: Any, *parents: tuple[Any, Callable[[Any], Any]]) -> None:
         self.value, self.made = value, next(_clock)
         self.parents = [(parent, back) for parent, back in parents if isinstance(parent, Traced)]
 
-    def __add__(self, other: Any) -> Traced:
-        return Traced(self.value + _value(other), (self, _same), (other, _same))
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, out: Any = None, **options: Any) -> Any:
+        """`out` is ignored, so that `x += y` makes a new array and the old one keeps its past."""
+        if method != "__call__" or options or not (ufunc in SLOPES or ufunc in PLAIN):
+            raise TypeError(f"np.{ufunc.__name__} is not supported")
+        values = [_value(operand) for operand in operands]
+        result = ufunc(*values)
+        if ufunc in PLAIN:
+            return result
+        backs = [lambda slope, rule=rule: slope * rule(result, *values) for rule in SLOPES[ufunc]]
+        return Traced(result, *zip(operands, backs, strict=True))
 
-    def __sub__(self, other: Any) -> Traced:
-        return Traced(self.value - _value(other), (self, _same), (other, np.negative))
-
-    def __mul__(self, other: Any) -> Traced:
-        factor = _value(other)
+    def __array_function__(self, function: Any, types: Any, operands: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        if function is np.clip and len(operands) == 3 and not options:
+            value, low, high = operands
+            return np.minimum(np.maximum(value, -np.inf if low is None else low), np.inf if high is None else high)
+        if function is not np.where or len(operands) != 3:
+            raise TypeError(f"np.{function.__name__} is not supported")
+        condition, chosen, other = operands
+        holds = _value(condition) != 0
         return Traced(
-            self.value * factor, (self, lambda slope: slope * factor), (other, lambda slope: slope * self.value)
+            np.where(holds, _value(chosen), _value(other)),
+            (chosen, lambda slope: np.where(holds, slope, 0.0)),
+            (other, lambda slope: np.where(holds, 0.0, slope)),
         )
 
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __truediv__(self, other: Any) -> Traced:
-        divisor = _value(other)
-        quotient = self.value / divisor
-        return Traced(
-            quotient, (self, lambda slope: slope / divisor), (other, lambda slope: -slope * quotient / divisor)
-        )
-
-    def __pow__(self, power: float) -> Traced:
-        return Traced(self.value**power, (self, lambda slope: slope * power * self.value ** (power - 1)))
-
-    def __eq__(self, other: Any) -> Any:
-        return self.value == other
-
-    def __gt__(self, other: Any) -> Any:
-        return self.value > other
+    def __bool__(self) -> bool:
+        raise TypeError("an array of counts is neither true nor false")
 
     def __getitem__(self, index: int) -> Traced:
         is_picked = np.arange(len(self.value))[:, None] == index
@@ -64,10 +88,6 @@ class Traced:
 
 def _value(operand: Any) -> Any:
     return operand.value if isinstance(operand, Traced) else operand
-
-
-def _same(slope: Any) -> Any:
-    return slope
 
 
 def gradient(ratio_of: Callable[..., tuple[Any, Any]], inputs: Sequence[Array]) -> Array:

@@ -9,16 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric
-from tallymark.formulas.catalogue.record import NON_NEGATIVE
 from tallymark.formulas.labels import Ratio, divide
-from tallymark.formulas.probabilities import log_loss
 from tallymark.formulas.ranking import quantiles
 from tallymark.formulas.regression import Errors
 from tallymark.inference.derivative import gradient
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.gauge import Bounds, Caution, Gauge, Influence, Spread
-from tallymark.inference.unseen_losses import WorstLoss
 from tallymark.inputs.rows import Rows
 from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array
@@ -40,17 +36,17 @@ class MomentGauge(Gauge):
         self.products = np.array([part.products for part in moments])
         self._slopes: dict[str, Array] = {}
 
-    def ratio(self, metric: Metric, *means: Any) -> Ratio:
+    def ratio(self, metric: Any, *means: Any) -> Ratio:
         raise NotImplementedError
 
     def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
         """A key to remember a block's terms by, and how to get them."""
         raise NotImplementedError
 
-    def values(self, metric: Metric) -> Array:
+    def values(self, metric: Any) -> Array:
         return divide(self.ratio(metric, *self.means))
 
-    def slopes(self, metric: Metric) -> Array:
+    def slopes(self, metric: Any) -> Array:
         """ψ as a weighted sum of a row's terms. The constant term does the centring."""
         if metric.name not in self._slopes:
             slopes = gradient(partial(self.ratio, metric), self.means)
@@ -58,13 +54,13 @@ class MomentGauge(Gauge):
             self._slopes[metric.name] = slopes / self.weight
         return self._slopes[metric.name]
 
-    def variance(self, metric: Metric) -> Array:
+    def variance(self, metric: Any) -> Array:
         slopes = self.slopes(metric).T
         parts = slopes[:, :, None] * self.products * slopes[:, None, :]
         variance = parts.sum((1, 2))
         return np.where(variance > NOISE * np.abs(parts).sum((1, 2)), variance, 0.0)
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+    def influence(self, metric: Any, group: int, rows: Rows | None) -> Influence:
         return partial(_combine_terms, self.slopes(metric)[:, group], *self.terms(group))
 
 
@@ -76,27 +72,6 @@ def _combine_terms(slopes: Array, key: Any, terms: Callable[[Rows], Array], bloc
     return total
 
 
-class LossGauge(WorstLoss, MomentGauge):
-    """Log loss and Brier score of several classes, from the moments of (1, log loss, Brier loss)."""
-
-    unseen_rows = 0.17  # The lowest of many classes' probabilities is seldom that of a likely error.
-
-    def __init__(self, moments: Sequence[Moments], read: Callable[[Rows], Array], lowest: Array) -> None:
-        """`lowest` is each group's lowest probability."""
-        super().__init__(moments)
-        self.read, self.lowest = read, lowest
-
-    def worst_row(self, metric: Metric) -> tuple[Array, Array]:
-        loss = log_loss(self.lowest.copy()) if metric.name == "log_loss" else 2 * (1 - self.lowest) ** 2
-        return loss, self.products[:, 0, 0] / self.weight / self.weight
-
-    def ratio(self, metric: Metric, *means: Any) -> Ratio:
-        return means[1 if metric.name == "log_loss" else 2], 1.0
-
-    def terms(self, group: int) -> tuple[Any, Callable[[Rows], Array]]:
-        return self.read, self.read
-
-
 class ErrorGauge(MomentGauge):
     def __init__(self, tallies: Sequence[ErrorTally], read: Callable[[Rows], Targets]) -> None:
         super().__init__([tally.moments for tally in tallies])
@@ -104,17 +79,15 @@ class ErrorGauge(MomentGauge):
         self.origins = np.array([tally.error_origin for tally in tallies])
         self.zero_truths = np.array([tally.zero_truths for tally in tallies])
 
-    def errors(self, *means: Any) -> Errors:
-        return Errors(Terms(*means), self.origins, self.zero_truths)
+        self.largest = np.array([tally.largest for tally in tallies])
 
-    def ratio(self, metric: Metric, *means: Any) -> Ratio:
-        assert metric.formula is not None
+    def errors(self, *means: Any) -> Errors:
+        return Errors(Terms(*means), self.origins, self.zero_truths, self.largest)
+
+    def ratio(self, metric: Any, *means: Any) -> Ratio:
         return metric.formula(self.errors(*means))
 
-    def values(self, metric: Metric) -> Array:
-        return np.array([tally.largest for tally in self.tallies]) if metric.formula is None else super().values(metric)
-
-    def caution(self, metric: Metric) -> Caution:
+    def caution(self, metric: Any) -> Caution:
         """The fewer rows a loss rests on, the more it is skewed and the less its variance can be trusted."""
         if metric.loss is None or self.tallies[0].tails is None:
             return Caution()
@@ -126,8 +99,10 @@ class ErrorGauge(MomentGauge):
         else:
             doubt = np.minimum(doubt, 1)
         # A large error comes with a large truth, so a ratio of the two is not skewed as the loss is.
-        skew = doubt * divide((third, second**1.5), 0.0) if metric.range == NON_NEGATIVE else 0.0
-        return Caution(skew=skew, freedom=divide((2 * second * second, doubt * fourth), math.inf))
+        skew = doubt * divide((third, second**1.5), 0.0) if metric.range[0] == 0 else 0.0
+        return Caution(
+            skew=skew, power=1 + metric.is_square, freedom=divide((2 * second * second, doubt * fourth), math.inf)
+        )
 
     @np.errstate(all="ignore")
     def _skew_of_truth(self) -> Array:
@@ -156,6 +131,8 @@ def _terms(read: Callable[[Rows], Targets], error_origin: float, truth_origin: f
 class MedianGauge(Gauge):
     """Woodruff's method: an interval for the median's rank, read off the sorted errors."""
 
+    is_unbiased = True
+
     def __init__(self, tallies: Sequence[Scannable], sizes: Sequence[Size], read: Callable[[Rows], Targets]) -> None:
         self.tallies, self.sizes, self.read = tallies, sizes, read
         self.rank_error = np.array([0.5 / np.sqrt(size.effective) for size in sizes])
@@ -166,18 +143,18 @@ class MedianGauge(Gauge):
         shares = 0.5 + np.minimum(reaches, 0.5)[:, None] * [-1, 0, 1]
         return np.array([quantiles(tally, wanted) for tally, wanted in zip(self.tallies, shares, strict=True)]).T
 
-    def values(self, metric: Metric) -> Array:
+    def values(self, metric: Any) -> Array:
         return self.median
 
-    def variance(self, metric: Metric) -> Array:
+    def variance(self, metric: Any) -> Array:
         return ((self.high - self.low) / (2 * self.window) * self.rank_error) ** 2
 
-    def bounds(self, metric: Metric, spread: Spread) -> Bounds:
+    def bounds(self, metric: Any, spread: Spread) -> Bounds:
         reach = critical_value(spread.confidence, spread.freedom) * self.rank_error * np.sqrt(spread.inflation)
         low, _, high = self._around(reach)
         return Bounds(low, high, "woodruff")
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+    def influence(self, metric: Any, group: int, rows: Rows | None) -> Influence:
         slope = np.sqrt(self.variance(metric)[group] / self.sizes[group].squares)
         return partial(_side_of_median, self.median[group], slope, self.read)
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric
 from tallymark.inference.design import Design
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.gauge import Bounds, Caution, Gauge, Spread
@@ -15,6 +14,9 @@ from tallymark.inference.intervals import Limits, halls_reach, hull, modified_wi
 from tallymark.kernels.compiling import Array
 from tallymark.messages import say
 from tallymark.records import Estimate
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import Metric
 
 CLUSTER_SKEW = 0.8  # of the mean losses of clusters, which are too few to show their own
 TUNING_SHOWN = 0.5  # The cut-offs of the folds stray from the reported one, but less than another sample's would.
@@ -34,7 +36,7 @@ def point_estimates(metric: Metric, values: Array, reason: str | None = None) ->
 
 
 def needs_rows(gauge: Gauge, metric: Metric, design: Design) -> bool:
-    return metric.interval != "none" and (design.clusters is not None or type(gauge).variance is Gauge.variance)
+    return not metric.no_interval and (design.clusters is not None or type(gauge).variance is Gauge.variance)
 
 
 def estimates(
@@ -44,13 +46,13 @@ def estimates(
     values = gauge.values(metric)
     if design.confidence is None:
         return point_estimates(metric, values)
-    if metric.interval == "none":
-        return point_estimates(metric, values, say(f"no_interval.{metric.name}"))
+    if metric.no_interval:
+        return point_estimates(metric, values, say(f"no_interval.{metric.no_interval}"))
     is_simple = design.is_simple & (tuning is None)
     is_auc, is_exact = gauge.strata(metric, 0) is not None, is_simple & gauge.is_proportion(metric)
     own = gauge.variance(metric)
     variance: Any = own if from_rows is None else from_rows.plain
-    if metric.interval != "quantile" and not is_auc:
+    if not (gauge.is_unbiased or is_auc):
         variance = variance * np.where(is_exact, 1, unbiasing(design.units))
     careful, inflation = variance, np.ones(len(values))
     if from_rows is not None and design.clusters is not None:
@@ -62,6 +64,8 @@ def estimates(
     tested = np.minimum(design.effective * gauge.share_tested(metric), design.units)
     spread = Spread(design.confidence, careful, inflation, freedom, tested, is_simple, design.clusters is not None)
     low, high, method = gauge.bounds(metric, spread) or Bounds(*_limits(values, metric, spread, gauge.caution(metric)))
+    if reach := gauge.reach(metric, spread):
+        low, high = hull((low, high), reach)
     method = method or _method(gauge.is_proportion(metric), is_auc, design)
     found = point_estimates(metric, values)
     rows = zip(found, np.sqrt(variance).tolist(), low.tolist(), high.tolist(), is_exact.tolist(), strict=True)
@@ -89,24 +93,23 @@ def _limits(value: Array, metric: Metric, spread: Spread, caution: Caution) -> L
     """On a scale that suits the metric's range. NaN where there is no spread to go on."""
     lowest, highest = metric.range
     critical = critical_value(spread.confidence, np.minimum(spread.freedom, caution.freedom))
-    if math.isfinite(highest - lowest) and metric.tally != "probabilities":
+    if math.isfinite(highest - lowest) and metric.reads != "probabilities":
         width = highest - lowest
         share = np.clip((value - lowest) / width, 0, 1)
         limits = _limits_of_share(share, spread._replace(variance=spread.variance / width / width), caution, critical)
         return hull((lowest + width * limits[0], lowest + width * limits[1]), (value, value))
     se = np.sqrt(np.where(spread.variance > 0, spread.variance, np.nan))
-    if math.isinf(lowest) and math.isinf(highest):
-        return value - critical * se, value + critical * se
+    if lowest != 0 and math.isinf(highest):
+        return np.maximum(value - critical * se, lowest), value + critical * se
     if math.isinf(lowest):
         factor = np.exp(critical * se / (highest - value))
         return highest - (highest - value) * factor, highest - (highest - value) / factor
     plain = critical_value(spread.confidence, spread.freedom)
     padded, padded_se = value + caution.above, np.sqrt(spread.variance + caution.variance)
     skew = caution.skew
-    if spread.is_clustered and metric.loss:
+    if spread.is_clustered and np.any(skew):
         skew = np.maximum(skew, CLUSTER_SKEW / np.sqrt(np.maximum(spread.freedom, 16)))
-    power = 2 if metric.loss == "squared_error" and not metric.ordered_as else 1  # MSE has the limits of its root.
-    skewed = value * (1 + halls_reach(critical, skew) * se / value / power) ** power
+    skewed = value * (1 + halls_reach(critical, skew) * se / value / caution.power) ** caution.power
     upper = np.fmax(padded * np.exp(plain * padded_se / padded), skewed)
     lower = np.where(spread.variance > 0, value * np.exp(-plain * se / value), np.where(upper > value, value, np.nan))
     return lower, np.minimum(upper, highest)
@@ -137,7 +140,7 @@ def _method(is_proportion: bool, is_auc: bool, design: Design) -> str:
 
 def _bootstrapped(gauge: Gauge, metric: Metric, design: Design, group: int, value: float) -> Estimate | None:
     """The percentile interval, if asked for. Where that would have no width, the analytic one stands."""
-    if design.resamples is None or design.confidence is None or metric.interval == "bounds":
+    if design.resamples is None or design.confidence is None or metric.is_extreme:
         return None
     draws = gauge.resampled(metric, group, design.resamples, design.seed)
     if draws is None or len(draws := draws[~np.isnan(draws)]) < 2:

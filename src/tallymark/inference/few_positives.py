@@ -14,8 +14,6 @@ from tallymark.kernels.compiling import Array
 
 ENOUGH_EVENTS = 10  # misplaced rows, from which on a sample's own variance gradually takes over
 KS_BIAS, OWN_RANK_BIAS = 0.5, 0.55
-# The mean square of what one more row of a class could add to a difference, times the class's size squared.
-UNSEEN_STEP = {"roc_auc": 0.05, "average_precision": 0.25, "ks": 0.5}
 
 
 def _fading(value: Any, size: Any) -> Any:
@@ -24,7 +22,7 @@ def _fading(value: Any, size: Any) -> Any:
 
 
 @np.errstate(all="ignore")
-def of_auc(auc: Array, sizes: Array) -> Caution:
+def of_auc(auc: Array, sizes: Array, typical_weights: Array) -> Caution:
     """Newcombe's variance, which follows from the AUC and the sizes alone, is the least to believe."""
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
     dispersion = (1 + (sizes.mean(0) - 1) * shape) / sizes.prod(0)
@@ -34,7 +32,7 @@ def of_auc(auc: Array, sizes: Array) -> Caution:
 
 
 @np.errstate(all="ignore")
-def of_average_precision(value: Array, sizes: Array, typical_weights: Array) -> Caution:
+def of_share_of_positives(value: Array, sizes: Array, typical_weights: Array) -> Caution:
     """It is no surer than a share of the positives. Where negatives weigh more, half of one may be missing on top."""
     positives = sizes[0]
     below = _heavy_negative_on_top(0.5, value, positives, typical_weights)
@@ -65,15 +63,15 @@ def ks_limits(rates: Array, sizes: Array, spread: Spread) -> Limits:
     return np.maximum(np.abs(gap) - down - bias, 0.0), np.minimum(np.abs(gap) + up, 1.0)
 
 
-def of_difference(name: str, own: float, base: float, sizes: Array, typical_weights: Array) -> Caution:
+def of_difference(own: float, base: float, unseen_step: float, sizes: Array, typical_weights: Array | None) -> Caution:
     """A few rows that happen to agree show too little variance. Some is added for the lead and for an unseen row."""
     present = [size for size in sizes.tolist() if size]
     if math.isnan(own - base):
         return Caution()
     value, fewest = (own + base) / 2, min(present)
-    variance = 0.5 * (own - base) ** 2 / fewest + UNSEEN_STEP[name] * sum(1 / size**2 for size in present)
+    variance = 0.5 * (own - base) ** 2 / fewest + unseen_step * sum(1 / size**2 for size in present)
     variance *= _fading(value, fewest)
-    if name == "average_precision":
+    if typical_weights is not None:
         variance += 0.5 * _heavy_negative_on_top(1.0, value, sizes[0], typical_weights) ** 2
     welch = sum(1 / size for size in present) ** 2 / sum(1 / size**2 / max(size - 1, 1) for size in present)
     return Caution(variance=variance, freedom=welch)

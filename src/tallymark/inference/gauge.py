@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.labels import divide
+from tallymark.inference.intervals import Limits
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 
@@ -42,6 +42,7 @@ class Caution(NamedTuple):
     above: Any = 0.0
     dispersion: Any = 0.0  # of a share: the least variance to believe, over share * (1 - share)
     skew: Any = 0.0  # of the estimate of a mean loss
+    power: int = 1  # The skew is allowed for on the scale of this root.
     freedom: Any = math.inf  # the most that the variance rests on
     bias: Any = 0.0  # upwards. It is lost in one class's noise, but not in that of a mean over many.
 
@@ -65,50 +66,63 @@ class Bounds(NamedTuple):
 
 
 class Gauge:
-    """One model's metrics of one family, for several groups of rows at once: every array has a value per group."""
+    """One model's metrics of one family, for several groups of rows at once: every array has a value per group.
 
-    def values(self, metric: Metric) -> Array:
+    A `metric` is a record of the catalogue, of the kind that the gauge is for.
+    """
+
+    is_unbiased = False  # whether `variance` needs no correction for a small sample
+
+    def values(self, metric: Any) -> Array:
         raise NotImplementedError
 
-    def variance(self, metric: Metric) -> Array | None:
+    def variance(self, metric: Any) -> Array | None:
         """Σ w²ψ², or None if only the rows can give it."""
         return None
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence | None:
+    def influence(self, metric: Any, group: int, rows: Rows | None) -> Influence | None:
         """ψ for any block of a group's rows. None if that takes all its `rows` at hand, and they are not."""
         raise NotImplementedError
 
-    def share_tested(self, metric: Metric) -> Any:
+    def share_tested(self, metric: Any) -> Any:
         """The share of the rows that a perfect score would rest on."""
         return 1.0
 
-    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
+    def bounds(self, metric: Any, spread: Spread) -> Bounds | None:
         """Limits by a method of this family's own, in place of those that follow from `caution`."""
         return None
 
-    def is_proportion(self, metric: Metric) -> bool:
+    def reach(self, metric: Any, spread: Spread) -> Limits | None:
+        """Values that the interval must also hold."""
+        return None
+
+    def is_proportion(self, metric: Any) -> bool:
         """Whether it is a share of rows, whose count has an exact distribution."""
         return False
 
-    def caution(self, metric: Metric) -> Caution:
+    def counts_rows(self, metric: Any) -> bool:
+        """Whether it is a share of all rows, so that McNemar's test applies."""
+        return False
+
+    def caution(self, metric: Any) -> Caution:
         return Caution()
 
-    def paired_caution(self, metric: Metric, baseline: Any, group: int) -> Caution:
+    def paired_caution(self, metric: Any, baseline: Any, group: int) -> Caution:
         """The same for its difference from `baseline`, a gauge of the same kind."""
         return Caution()
 
-    def swapping(self, metric: Metric, baseline: Any, group: int) -> Swapping | None:
+    def swapping(self, metric: Any, baseline: Any, group: int) -> Swapping | None:
         """For metrics of labels, which move only where the two models disagree."""
         return None
 
-    def tested_as(self, metric: Metric, group: int) -> Metric:
+    def tested_as(self, metric: Any, group: int) -> Any:
         """The metric whose test decides this one's outcome, because two models are in the same order on both."""
-        return metric if metric.ordered_as is None else offered(metric.ordered_as)
+        return metric.ordered_as or metric
 
-    def strata(self, metric: Metric, group: int) -> Strata | None:
+    def strata(self, metric: Any, group: int) -> Strata | None:
         return None
 
-    def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array | None:
+    def resampled(self, metric: Any, group: int, resamples: int, seed: int) -> Array | None:
         """Bootstrap values, if this family has them."""
         return None
 
@@ -118,20 +132,21 @@ class Mean(Gauge):
 
     def __init__(self, gauges: Sequence[Gauge], skips_undefined: bool) -> None:
         self.gauges, self.skips_undefined = gauges, skips_undefined
+        self.is_unbiased = gauges[0].is_unbiased
         self._values: dict[str, Array] = {}
 
-    def _each(self, metric: Metric) -> Array:
+    def _each(self, metric: Any) -> Array:
         if metric.name not in self._values:
             self._values[metric.name] = np.array([gauge.values(metric) for gauge in self.gauges])
         return self._values[metric.name]
 
-    def values(self, metric: Metric) -> Array:
+    def values(self, metric: Any) -> Array:
         each = self._each(metric)
         if not self.skips_undefined:
             return each.mean(0)
         return divide((np.nansum(each, 0), np.count_nonzero(~np.isnan(each), axis=0)))
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence | None:
+    def influence(self, metric: Any, group: int, rows: Rows | None) -> Influence | None:
         is_skipped = np.isnan(self._each(metric)[:, group]) & self.skips_undefined
         counted = list(itertools.compress(self.gauges, ~is_skipped))
         parts: list[Any] = [gauge.influence(metric, group, None) for gauge in counted]
@@ -149,17 +164,17 @@ class Mean(Gauge):
 
         return partial(stored, rows.derived((self, metric.name), of_all_rows))
 
-    def share_tested(self, metric: Metric) -> Any:
+    def share_tested(self, metric: Any) -> Any:
         return np.mean([gauge.share_tested(metric) for gauge in self.gauges], axis=0)
 
-    def tested_as(self, metric: Metric, group: int) -> Metric:
+    def tested_as(self, metric: Any, group: int) -> Any:
         return metric  # A mean of roots or ratios has its own order.
 
-    def caution(self, metric: Metric) -> Caution:
+    def caution(self, metric: Any) -> Caution:
         is_counted = ~np.isnan(self._each(metric))
         return _pooled([gauge.caution(metric) for gauge in self.gauges], is_counted)
 
-    def paired_caution(self, metric: Metric, baseline: Mean, group: int) -> Caution:
+    def paired_caution(self, metric: Any, baseline: Mean, group: int) -> Caution:
         is_counted = ~np.isnan(self._each(metric)[:, group])
         # Models whose scores name different classes are paired by place, which is good enough for a margin.
         pairs = zip(self.gauges, itertools.cycle(baseline.gauges))
@@ -174,7 +189,7 @@ def _pooled(cautions: list[Caution], is_counted: Array) -> Caution:
         each = np.array([np.broadcast_to(part, count.shape) for part in parts])
         return np.where(is_counted & np.isfinite(each), each, 0.0).sum(0) / count
 
-    variance, below, above, dispersion, skew, freedom, bias = zip(*cautions, strict=True)
+    variance, below, above, dispersion, skew, power, freedom, bias = zip(*cautions, strict=True)
     with np.errstate(divide="ignore"):
         pooled_freedom = count / mean([np.divide(1, part) for part in freedom])
     return Caution(
@@ -183,6 +198,7 @@ def _pooled(cautions: list[Caution], is_counted: Array) -> Caution:
         mean(above) / count,
         mean(dispersion) / count,
         mean(skew) / np.sqrt(count),
+        power[0],
         pooled_freedom,
     )
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallymark.formulas import labels as formulas
-from tallymark.formulas.catalogue import Metric, offered
 from tallymark.formulas.labels import Ratio, divide, or_zero
 from tallymark.inference import label_influence
 from tallymark.inference.bootstrap import resample_cells
@@ -24,6 +22,9 @@ from tallymark.tallies.counts import Counts
 from tallymark.tallies.indicators import IndicatorTally
 from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.ledger import Size
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import CountMetric
 
 
 class LabelGauge(CountsGauge):
@@ -44,7 +45,7 @@ class LabelGauge(CountsGauge):
             self.mass = Mass(*map(np.concatenate, zip(*(tally.mass for tally in tallies), strict=True)))
         super().__init__(counts_of_cells(self.truth, self.pred, self.mass.weight, (classes, groups)), positive, read)
 
-    def variance(self, metric: Metric) -> Array:
+    def variance(self, metric: CountMetric) -> Array:
         table = _by_outcome(self.slopes(metric)).reshape(-1, 4)
         influence = table[:, 2].copy().take(self.truth)
         influence += table[:, 3].copy().take(self.pred)
@@ -74,7 +75,7 @@ class LabelGauge(CountsGauge):
             return self.counts
         return counts_of_cells(self.truth, self.pred, self._squares, self.counts.tp.shape)
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
+    def influence(self, metric: CountMetric, group: int, rows: Rows | None) -> Influence:
         if metric.name not in self._tables:
             self._tables[metric.name] = _by_outcome(self.slopes(metric))
         return LabelInfluence(self._tables[metric.name][:, group], self.read)
@@ -86,16 +87,17 @@ class LabelGauge(CountsGauge):
             names[others.argmax()], names[self.positive] = ("negative",), ("positive",)
         return names
 
-    def tested_as(self, metric: Metric, group: int) -> Metric:
-        """Micro F1 is the accuracy, and so is the balanced accuracy of classes that are equally large."""
-        is_accuracy = metric.formula is formulas.micro_f1
-        if metric.formula is formulas.balanced_accuracy:
-            support = self.counts.support[:, group]
-            is_accuracy = np.ptp(support[support > 0]) <= 1e-12 * support.max()
-        return offered("accuracy") if is_accuracy else metric
+    def tested_as(self, metric: CountMetric, group: int) -> CountMetric:
+        if metric.if_balanced is None:
+            return metric.same_as or metric
+        support = self.counts.support[:, group]
+        return metric.if_balanced if np.ptp(support[support > 0]) <= 1e-12 * support.max() else metric
 
-    def resampled(self, metric: Metric, group: int, resamples: int, seed: int) -> Array:
-        return divide(self.ratio(metric, *resample_cells(self.tallies[group], resamples, seed)))
+    def counts_rows(self, metric: CountMetric) -> bool:
+        return metric.counts_rows
+
+    def resampled(self, metric: CountMetric, group: int, resamples: int, seed: int) -> Array:
+        return divide(self.ratio(metric, *resample_cells(self.tallies[group], resamples, seed), group=group))
 
 
 def _by_outcome(slopes: Array) -> Array:
@@ -126,7 +128,8 @@ class IndicatorGauge(CountsGauge):
     def __init__(self, tallies: Sequence[IndicatorTally], sizes: Sequence[Size], read: Reader) -> None:
         super().__init__(Counts(*np.stack([tally.counts() for tally in tallies], axis=-1)), None, read)
         self.sizes = sizes
-        self.exact = np.array([tally.right / (tally.right + tally.wrong) for tally in tallies])
+        right, wrong = np.array([(tally.right, tally.wrong) for tally in tallies], np.float64).T[:, None]
+        self.matches = Counts(right, wrong, wrong, right)  # Whole rows, as one class.
 
     def squares(self) -> Counts:
         """As if weights had no bearing on outcomes."""
@@ -135,24 +138,31 @@ class IndicatorGauge(CountsGauge):
     def margin_variance(self, slopes: Array, squares: Counts) -> Array:
         return (np.array(squares) * slopes * slopes).sum((0, 1))
 
-    def values(self, metric: Metric) -> Array:
-        return self.exact if metric.formula is formulas.accuracy else super().values(metric)
+    def values(self, metric: CountMetric) -> Array:
+        return super().values(metric) if metric.of_matches is None else divide(metric.of_matches(self.matches))
 
-    def share_tested(self, metric: Metric) -> Any:
-        return 1.0 if metric.formula is formulas.accuracy else super().share_tested(metric)
+    def is_proportion(self, metric: CountMetric) -> bool:
+        return metric.of_matches is not None
 
-    def bounds(self, metric: Metric, spread: Spread) -> Bounds | None:
-        is_weighted_match = metric.formula is formulas.accuracy and not spread.is_simple.all()
+    counts_rows = is_proportion
+
+    def share_tested(self, metric: CountMetric) -> Any:
+        return 1.0 if metric.of_matches else super().share_tested(metric)
+
+    def bounds(self, metric: CountMetric, spread: Spread) -> Bounds | None:
+        is_weighted_match = metric.of_matches and not spread.is_simple.all()
         return None if is_weighted_match else super().bounds(metric, spread)
 
-    def influence(self, metric: Metric, group: int, rows: Rows | None) -> Influence:
-        if metric.formula is formulas.accuracy:
-            return partial(label_influence.of_match, self.exact[group], self.sizes[group].weight, self.read)
+    def influence(self, metric: CountMetric, group: int, rows: Rows | None) -> Influence:
+        if metric.of_matches:
+            right, weight = self.matches.tp[0, group], self.sizes[group].weight
+            sign = 1 if metric.better == "higher" else -1
+            return partial(label_influence.of_match, right / self.matches.support[0, group], sign * weight, self.read)
         return partial(label_influence.of_indicators, self.slopes(metric)[..., group], self.read)
 
-    def paired_caution(self, metric: Metric, baseline: Any, group: int) -> Caution:
-        is_match = metric.formula is formulas.accuracy
+    def paired_caution(self, metric: CountMetric, baseline: Any, group: int) -> Caution:
+        is_match = metric.of_matches is not None
         return Caution(variance=is_match / self.sizes[group].effective ** 2)
 
-    def swapping(self, metric: Metric, baseline: CountsGauge, group: int) -> Swapping | None:
-        return None if metric.formula is formulas.accuracy else super().swapping(metric, baseline, group)
+    def swapping(self, metric: CountMetric, baseline: CountsGauge, group: int) -> Swapping | None:
+        return None if metric.of_matches else super().swapping(metric, baseline, group)

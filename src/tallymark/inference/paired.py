@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tallymark.formulas.catalogue import Metric
 from tallymark.inference.design import Design
 from tallymark.inference.distributions import beta_below, critical_value, two_sided_p
 from tallymark.inference.estimates import RowVariances
@@ -14,6 +13,9 @@ from tallymark.inference.gauge import Caution
 from tallymark.inference.intervals import unbiasing
 from tallymark.messages import say
 from tallymark.records import Comparison
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import Metric
 
 FEW_DISAGREEMENTS = 10.5
 # The variance from tuning comes from ten folds of each model, and leaves out that a threshold moves with the rows.
@@ -38,6 +40,7 @@ class Difference(NamedTuple):
     swaps: Swaps | None
     tuning: float | None  # the variance from having chosen their cut-offs on these rows
     is_auc: bool
+    counts_rows: bool
 
     @property
     def gap(self) -> float:
@@ -76,9 +79,9 @@ def _test(metric: Metric, given: Difference, design: Design, group: int) -> Test
         return Test(replace(bare, reason=say(f"undefined.{metric.undefined}")))
     if design.confidence is None:
         return Test(bare)
-    if metric.interval == "none":
-        return Test(replace(bare, reason=say(f"no_interval.{metric.name}")))
-    is_exact = metric.name == "accuracy" and bool(design.is_simple[group]) and given.tuning is None
+    if metric.no_interval:
+        return Test(replace(bare, reason=say(f"no_interval.{metric.no_interval}")))
+    is_exact = given.counts_rows and bool(design.is_simple[group]) and given.tuning is None
     too_little = design.too_little(group, is_exact)
     if too_little and not (given.is_auc and design.has_variance(group)):
         return Test(replace(bare, reason=too_little))

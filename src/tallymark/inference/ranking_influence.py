@@ -1,4 +1,4 @@
-"""The influence of a row on AUC and average precision, which depends on its class and on its place in the ranking."""
+"""The influence of a row on a ranking metric, which depends on its class and on its place in the ranking."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tallymark.formulas import ranking
+from tallymark.formulas.labels import or_zero
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.score_rows import rows_by_class
@@ -22,6 +24,11 @@ class Local(NamedTuple):
 
 
 Rule = Callable[[float, float, Span], tuple[Local, Local]]  # given the class totals: positives, then negatives
+
+
+class Placement(NamedTuple):
+    rule: Rule
+    centre: Callable[[float, float, float], Array]  # given the value and the class totals: what centres each class's ψ
 
 
 def of_auc(positives: float, negatives: float, span: Span) -> tuple[Local, Local]:
@@ -45,11 +52,41 @@ def of_average_precision(positives: float, negatives: float, span: Span) -> tupl
     return Local(precision / positives + sums.real, sums[0].real), Local(sums.imag, sums[0].imag)
 
 
-def constants(rule: Rule, value: float, positives: float, negatives: float) -> Array:
-    """What centres each class's ψ."""
-    if rule is of_auc:
-        return (1 - value) / np.array([positives, negatives])
+def _centre_of_area(best: float, value: float, positives: float, negatives: float) -> Array:
+    return (best - value) / np.array([positives, negatives])
+
+
+def _centre_of_precision(value: float, positives: float, negatives: float) -> Array:
     return np.array([-value / positives, 0.0])
+
+
+OF_AUC = Placement(of_auc, partial(_centre_of_area, 1.0))
+OF_AVERAGE_PRECISION = Placement(of_average_precision, _centre_of_precision)
+
+
+def of_partial_auc(max_fpr: float, tally: Scannable) -> Placement:
+    """A positive adds the false positive rate left above it, and a negative moves the curve by what it has passed."""
+    positives, negatives = tally.totals()["weight"]
+    height, scale = ranking.tp_at(max_fpr * negatives).over(tally) / positives, ranking.mcclish_scale(max_fpr)
+
+    def centre(value: float, positives: float, negatives: float) -> Array:
+        area = (value - 0.5) / scale + max_fpr * max_fpr / 2
+        return scale * np.array([-area / positives, (max_fpr * height - area) / negatives])
+
+    return Placement(partial(_up_to, max_fpr, height, scale), centre)
+
+
+def _up_to(
+    limit: float, height: float, scale: float, positives: float, negatives: float, span: Span
+) -> tuple[Local, Local]:
+    _, tp, fp = span.steps()
+    tpr, fpr = tp / positives, fp / negatives
+    reached = np.minimum(fpr, limit)
+    # A tie that straddles the limit counts for the share of it that lies within.
+    within = np.where(fpr[1:] <= limit, 1.0, or_zero((reached[1:] - reached[:-1], fpr[1:] - fpr[:-1])))
+    of_positives = within * (limit - (reached[1:] + reached[:-1]) / 2)
+    of_negatives = within * (tpr[:-1] + within * (tpr[1:] - tpr[:-1]) / 2 - height)
+    return Local(of_positives * (scale / positives), 0.0), Local(of_negatives * (scale / negatives), 0.0)
 
 
 def moments(rule: Rule, positives: float, negatives: float) -> Scan:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric
-from tallymark.formulas.labels import Ratio, min_class_recall, or_zero
+from tallymark.formulas.labels import Ratio, or_zero
 from tallymark.inference import label_influence, small_classes
 from tallymark.inference.derivative import gradient
 from tallymark.inference.gauge import Influence, Swapping
@@ -21,6 +20,7 @@ from tallymark.kernels.compiling import Array
 from tallymark.tallies.counts import Counts
 
 if TYPE_CHECKING:
+    from tallymark.catalogue.record import CountMetric
     from tallymark.inference.counts_gauge import CountsGauge
 
 
@@ -48,7 +48,7 @@ class Midway:
         among_own[places] = np.arange(len(places))
         return [counts.select(among_own) for counts in sample]
 
-    def swapping(self, metric: Metric, group: int) -> Swapping:
+    def swapping(self, metric: CountMetric, group: int) -> Swapping:
         if metric.name not in self._secants:
             self._secants[metric.name] = self._secants_of(metric)
         secants = self._secants[metric.name][..., group]
@@ -63,22 +63,22 @@ class Midway:
         table[:, 0], table[:, 3] = secants
         return LabelSwap(*(LabelInfluence(table, read) for read in self.reads))
 
-    def _secants_of(self, metric: Metric) -> Array:
+    def _secants_of(self, metric: CountMetric) -> Array:
         """See `small_classes.secants`. Metrics that no small class can sway make do with the derivative."""
         if self.is_binary:
-            return small_classes.secants(self.sample, partial(self._by_one_class, metric))
+            return np.nan_to_num(small_classes.secants(self.sample, partial(self._by_one_class, metric)))
         if (per_class := metric.per_class) is not None:
             is_class = self.sample.counts.support > 0
             share = is_class / np.maximum(is_class.sum(0), 1)
             return small_classes.secants(self.sample, lambda counts: or_zero(per_class(counts)) * share)
-        is_lowest = metric.formula is min_class_recall
+        is_lowest = metric.is_extreme
         ratio = (
             partial(small_classes.likely_lowest_recall, self.sample) if is_lowest else partial(self.own.ratio, metric)
         )
         tp, fp, fn, tn = gradient(ratio, self.sample.counts)
         return np.array([tp - fn, fp - tn])
 
-    def _by_one_class(self, metric: Metric, counts: Counts) -> Array:
+    def _by_one_class(self, metric: CountMetric, counts: Counts) -> Array:
         """With two classes, one stands for both."""
         one = 1 if self.own.positive is None else self.own.positive
         both = counts.map(lambda values: values[..., one, :]).as_two_classes()

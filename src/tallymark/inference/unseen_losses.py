@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.labels import divide
 from tallymark.inference.gauge import Caution, Gauge
 from tallymark.kernels.compiling import Array
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import ProbabilityLoss
 
 # Between these ratios of two models' worst losses, the bolder must keep its lead after more and more of such a row.
 BOLDER, FAR_BOLDER = 1.5, 2.0
@@ -20,7 +22,7 @@ class WorstLoss(Gauge):
     # Rows at the worst loss that the scores allow, for each standard error that one of them would add.
     unseen_rows = 0.45
 
-    def worst_row(self, metric: Metric) -> tuple[Array, Array]:
+    def worst_row(self, metric: ProbabilityLoss) -> tuple[Array, Array]:
         """The loss if the most confident prediction were wrong, and the share of the weight that a row has."""
         raise NotImplementedError
 
@@ -28,18 +30,18 @@ class WorstLoss(Gauge):
     def _worst_rows(self) -> dict[str, tuple[Array, Array]]:
         return {}
 
-    def worst(self, metric: Metric) -> tuple[Array, Array]:
+    def worst(self, metric: ProbabilityLoss) -> tuple[Array, Array]:
         if metric.name not in self._worst_rows:
             self._worst_rows[metric.name] = self.worst_row(metric)
         return self._worst_rows[metric.name]
 
-    def caution(self, metric: Metric) -> Caution:
+    def caution(self, metric: ProbabilityLoss) -> Caution:
         worst, share = self.worst(metric)
         step = np.maximum(worst - self.values(metric), 0) * share
         rows = np.fmin(self.unseen_rows * divide((step, np.sqrt(self.variance(metric)))), 0.5)  # type: ignore[arg-type]
         return Caution(variance=rows * step * step, above=rows * step)
 
-    def paired_caution(self, metric: Metric, baseline: Any, group: int) -> Caution:
+    def paired_caution(self, metric: ProbabilityLoss, baseline: Any, group: int) -> Caution:
         (own, share), (base, _) = (gauge.worst(metric) for gauge in (self, baseline))
         milder, bolder = sorted((float(own[group]), float(base[group])))
         rows = 0.75 * np.interp(bolder / (milder or 1e-300), (BOLDER, FAR_BOLDER), (0, 1))

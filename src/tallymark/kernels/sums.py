@@ -86,6 +86,7 @@ def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[.
                 loss_sum += losses[lane]
             sums[0, output], sums[1, output] = error_sum, loss_sum
 
+    sum_losses.of_rows = loss  # type: ignore[attr-defined]
     return sum_losses
 
 

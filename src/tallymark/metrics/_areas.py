@@ -65,7 +65,7 @@ def roc_auc_score(
     area: Area = ranking.ROC_AUC.over
     if is_partial := max_fpr is not None and max_fpr != 1:
         options.number("max_fpr", max_fpr, 0, 1, above=True)
-        area = partial(ranking.partial_auc, max_fpr=float(max_fpr))
+        area = partial(_partial_area, float(max_fpr))
     if tally := plain_tally(y_true, y_score, sample_weight):
         return defined(area(tally), "ROC AUC")
     scored = read_scored(y_true, y_score, sample_weight)
@@ -232,3 +232,7 @@ def ks_score(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight:
 def _two_class_tally(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> ScoreTally:
     scored = read_scored(y_true, y_score, sample_weight)
     return scored.tally_of_greater_label() if pos_label is None else scored.tally(pos_label)
+
+
+def _partial_area(max_fpr: float, tally: ScoreTally) -> float:
+    return ranking.partial_auc(max_fpr, tally).over(tally)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tallymark.formulas.regression import half_tweedie_deviance
+from tallymark.formulas.regression import CLOSED_FORMS, half_tweedie_deviance, is_in_domain, outside_domain
 from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
@@ -20,7 +20,6 @@ from tallymark.metrics._options import is_number
 from tallymark.metrics._outputs import mean_loss, one_output
 from tallymark.tallies.losses import spread, sum_losses, sum_rows, total_weight
 
-CLOSED_FORMS = {1: sums.poisson_deviance, 1.5: sums.midway_deviance, 2: sums.gamma_deviance}
 LIFT = 2.0**56  # takes every positive number beyond SMALLEST
 
 
@@ -33,10 +32,9 @@ def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
 def _check_domain(targets: Targets, power: float) -> float:
     """Returns the lowest value that a logarithm is taken of."""
     of_truth, of_pred = lowest(targets.truth), lowest(targets.pred)
-    if not (of_pred > 0 and (power < 0 or (of_truth > 0 if power >= 2 else of_truth >= 0))):
+    if not is_in_domain(power, of_truth, of_pred):
         targets.require_finite()
-        needed = "" if power < 0 else f" and y_true {'above' if power >= 2 else 'at least'} 0"
-        raise ValueError(f"A deviance of power {power:g} needs y_pred above 0{needed}. Clip them, or change power.")
+        raise outside_domain(power, "y_true", "y_pred")
     return min(of_truth, of_pred) if power >= 2 else of_pred
 
 

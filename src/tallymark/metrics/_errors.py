@@ -14,6 +14,7 @@ import numpy as np
 from tallymark.formulas.labels import divide
 from tallymark.formulas.probabilities import EPSILON
 from tallymark.formulas.quantiles import row_quantiles
+from tallymark.formulas.regression import require_above_minus_one
 from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
@@ -167,7 +168,7 @@ def max_error(y_true: Any, y_pred: Any) -> float:
 def _mean_squared_log_errors(targets: Targets) -> Array:
     if not (low := min(lowest(targets.truth), lowest(targets.pred))) > -1:
         targets.require_finite()
-        raise ValueError(f"Logarithmic errors need values above -1, but there is {low:g}. Clip or remove such rows.")
+        require_above_minus_one(low)
     return mean_loss(sums.squared_log, targets)
 
 

@@ -51,7 +51,7 @@ class _Probabilities(NamedTuple):
             if block.ndim == 1 and not logarithmic:
                 return formulas.binary_brier(codes, block)
             if block.ndim == 1:
-                return formulas.log_loss(formulas.binary_of_truth(codes, block), clip)
+                return formulas.log_losses(codes, block, clip)
             gaps.append(formulas.sum_gap(block))
             if codes.ndim == 2:
                 cells = (
@@ -61,7 +61,7 @@ class _Probabilities(NamedTuple):
                 )
                 return cells.sum(axis=1)
             if logarithmic:
-                return formulas.log_loss(formulas.table_of_truth(codes, block), clip)
+                return formulas.log_losses(codes, block, clip)
             return formulas.table_brier(codes, block)
 
         total = float(sum_rows(loss, self.scored.weight, self.codes, scores, block=2 * NUMPY_BLOCK))

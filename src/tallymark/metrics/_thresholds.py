@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tallymark.formulas import labels as formulas
+from tallymark.formulas.best_threshold import best_under
 from tallymark.formulas.ranking import all_steps, counts_at_steps
 from tallymark.inputs.complaints import OptionError, warn_undefined
 from tallymark.inputs.labels import label_list
@@ -21,10 +22,8 @@ from tallymark.metrics._scored import Scored, read_scored
 from tallymark.tallies.cells import Mass
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.labels import ZERO_AND_ONE, LabelTally
-from tallymark.tallies.scores import Span
 
 LABEL_MODULES = {module.__name__ for module in (_agreement, _matrices, _rates)}
-SLACK = 1e-12  # A constraint that holds exactly must not fail through the rounding of weights.
 
 
 class _Sweep(Pair):
@@ -127,16 +126,9 @@ def recall_at_precision(
 
 def _best(goal: formulas.Formula, limited: formulas.Formula, least: float, scored: Scored, pos_label: Any) -> float:
     tally = scored.tally(pos_label)
-    positives, negatives = tally.positives.total(), tally.negatives.total()
-    if not positives:
+    if not tally.positives.total():
         warn_undefined("y_true has no positives, so recall is undefined and NaN stands in.")
         return np.nan
-
-    def best_of(span: Span) -> float:
-        _, tp, fp = span.steps()
-        counts = counts_at_steps(tp[1:], fp[1:], positives, negatives)
-        return formulas.divide(goal(counts)).max(where=formulas.divide(limited(counts)) >= least - SLACK, initial=-1.0)
-
-    if (best := float(max(tally.scan(best_of)))) < 0:
+    if (best := best_under(goal, limited, least, tally.totals()).over(tally).value) < 0:
         warn_undefined(f"No threshold reaches a {limited.__name__} of {least:g}, so 0.0 stands in.")
     return max(best, 0.0)

@@ -40,10 +40,10 @@ class Parsed:
 
 
 def read_numbers(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, Layout]:
-    """Read a column as Float64, with null for missing values."""
+    """Read a column as floats, with null for missing values. Float32 stays, as it would in a frame."""
     cells = chunk.frame[column]
     if cells.dtype != pl.String:
-        return without_nan(cells.cast(pl.Float64)), layout
+        return without_nan(cells if cells.dtype == pl.Float32 else cells.cast(pl.Float64)), layout
     return parse_numbers(cells, layout).accept(chunk, column, layout)
 
 

@@ -54,16 +54,16 @@ class Moments(NamedTuple):
 
 
 class Tails(NamedTuple):
-    """For each of `LOSSES`: the largest weighted loss, and the sums of the second to fourth powers in its units."""
+    """For each of some losses: the largest, weighted, and the sums of the second to fourth powers in its units."""
 
     largest: Array
     powers: Array
 
     @classmethod
-    def of(cls, terms: Terms, weight: Array | None) -> Tails:
-        largest, powers = np.empty(len(LOSSES)), np.empty((len(LOSSES), 3))
-        for at, name in enumerate(LOSSES):
-            losses = getattr(terms, name) if weight is None else getattr(terms, name) * weight
+    def of(cls, each: Sequence[Array], weight: Array | None) -> Tails:
+        largest, powers = np.empty(len(each)), np.empty((len(each), 3))
+        for at, plain in enumerate(each):
+            losses = plain if weight is None else plain * weight
             largest[at] = losses.max()
             with np.errstate(all="ignore"):
                 scaled = losses * (1 / largest[at] if largest[at] else 0.0)
@@ -89,7 +89,7 @@ class ErrorTally(NamedTuple):
     truth_origin: float
     largest: float
     zero_truths: int
-    tails: Tails | None  # only intervals need them
+    tails: Tails | None  # of `LOSSES`, which only intervals need
 
     @classmethod
     def of(cls, targets: Targets, with_tails: bool = False) -> ErrorTally:
@@ -102,7 +102,7 @@ class ErrorTally(NamedTuple):
         def tally_block(actual: Array, predicted: Array, lost: Array | None, masses: Array | None) -> Any:
             terms = terms_of(actual, predicted, lost, *origins)
             named = Terms(*terms)
-            tails = Tails.of(named, masses) if with_tails else None
+            tails = Tails.of([getattr(named, name) for name in LOSSES], masses) if with_tails else None
             return Moments.of(terms, masses), named.absolute_error.max(), np.count_nonzero(named.size == 0), tails
 
         moments, largest, zeros, tails = zip(

@@ -88,6 +88,8 @@ def _of_frame(frame: Any, given: Arguments, options: Options) -> tuple[Partition
 def study_on_cluster(data: Any, given: Arguments, options: Options, scheduler: str | None) -> Iterator[Study]:
     if options.interval == "bootstrap":
         raise ValueError("interval='bootstrap' needs all scores on one machine. Use interval='analytic' on a cluster.")
+    if wanting := [metric for metric in options.asked if metric.needs_rows("regression")]:
+        raise ValueError(f"{wanting[0].name} needs all rows on one machine. Leave it out on a cluster.")
     if isinstance(data, Files):
         parts = [dask.delayed(part, traverse=False) for part in data.table.parts]
         rows, notes = Partitions(parts, Reading(data.selection, options, first_layout(data, options))), data.notes

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import math
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.analysis import readers
-from tallymark.analysis.study import Study
-from tallymark.formulas.catalogue import Metric
 from tallymark.formulas.labels import divide
 from tallymark.formulas.quantiles import LONG_ROW, row_quantiles
 from tallymark.formulas.ranking import all_steps, quantiles
 from tallymark.inputs.numbers import extent
-from tallymark.inputs.rows import TRUTH
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import in_blocks
-from tallymark.tallies.errors import Terms
+from tallymark.tallies.errors import ErrorTally, Terms
 from tallymark.tallies.losses import sum_losses
 from tallymark.tallies.scores import Scannable, ScoreTally, Span
 from tallymark.tallies.sorted_values import Sorted
@@ -102,36 +99,71 @@ def _total_in_span(loss: str, number: float, span: Span) -> float:
     return TruthInMemory(span.positives.values, span.positives.measure("weight")).total(loss, number)
 
 
-def best_constants(study: Study, output: int, metrics: list[Metric]) -> dict[str, Best]:
-    errors, names = study.tally(study.shape.models[0], "errors", output), [metric.name for metric in metrics]
-    mean, variance = errors.truth_moments()
-    values = {"mse": variance, "rmse": math.sqrt(variance), "bias": 0.0}
-    values |= {"r2": 0.0, "explained_variance": 0.0} if variance else {}
-    found = {name: Best(value, "mean", mean) for name, value in values.items()}
-    truth: TruthInMemory | TruthInTally
-    if (rows := study.at_hand()) is not None:
-        truth = TruthInMemory(readers.targets(TRUTH, output, rows).truth, rows.weight)
-    elif tally := study.tally("", "truth", output):
-        truth = TruthInTally(tally)
-    else:
-        return found
-    if "mae" in names or "wape" in names:
-        total = truth.total("absolute", median := truth.median(is_relative=False))
-        found["mae"] = Best(total / study.size.weight, "median", median)
-        found["wape"] = Best(divide((total, float(Terms(*errors.moments.sums).size))), "median", median)
-    if "mape" in names and not errors.zero_truths:
-        number = truth.median(is_relative=True)
-        found["mape"] = Best(truth.total("relative", number) / study.size.weight, "best_number", number)
-    if "max_error" in names:
-        low, high = truth.ends()
-        found["max_error"] = Best(high / 2 - low / 2, "best_number", low / 2 + high / 2)
-    if names[0] == "median_ae":  # It takes a sort, so it is found only when a verdict needs it.
-        found["median_ae"] = _middle_of_shortest_half(truth.in_order())
-    return found
+@dataclass
+class Truth:
+    """What is known of one output's truth."""
+
+    errors: ErrorTally
+    values: TruthInMemory | TruthInTally | None  # None if the rows went by without leaving them behind
+
+    @property
+    def sums(self) -> Terms:
+        return Terms(*self.errors.moments.sums.tolist())
+
+    @cached_property
+    def about_median(self) -> tuple[float, float] | None:
+        """The median, and the summed distance from it."""
+        if self.values is None:
+            return None
+        median = self.values.median(is_relative=False)
+        return median, self.values.total("absolute", median)
 
 
-def _middle_of_shortest_half(truth: Scannable) -> Best:
-    values, running, _ = all_steps(truth)
+def for_mse(truth: Truth, is_headline: bool = False) -> Best:
+    mean, variance = truth.errors.truth_moments()
+    return Best(variance, "mean", mean)
+
+
+def for_rmse(truth: Truth, is_headline: bool = False) -> Best:
+    best = for_mse(truth)
+    return best._replace(value=math.sqrt(best.value))
+
+
+def for_bias(truth: Truth, is_headline: bool = False) -> Best:
+    return for_mse(truth)._replace(value=0.0)
+
+
+def for_share_explained(truth: Truth, is_headline: bool = False) -> Best | None:
+    return for_bias(truth) if for_mse(truth).value else None
+
+
+def for_mae(truth: Truth, is_headline: bool = False) -> Best | None:
+    return (found := truth.about_median) and Best(found[1] / truth.sums.one, "median", found[0])
+
+
+def for_wape(truth: Truth, is_headline: bool = False) -> Best | None:
+    return (found := truth.about_median) and Best(divide((found[1], truth.sums.size)), "median", found[0])
+
+
+def for_mape(truth: Truth, is_headline: bool = False) -> Best | None:
+    if truth.values is None or truth.errors.zero_truths:
+        return None
+    number = truth.values.median(is_relative=True)
+    return Best(truth.values.total("relative", number) / truth.sums.one, "best_number", number)
+
+
+def for_largest_error(truth: Truth, is_headline: bool = False) -> Best | None:
+    if truth.values is None:
+        return None
+    low, high = truth.values.ends()
+    return Best(high / 2 - low / 2, "best_number", low / 2 + high / 2)
+
+
+def for_median_error(truth: Truth, is_headline: bool = False) -> Best | None:
+    """The middle of the shortest half. It takes a sort, so it is found only when a verdict needs it."""
+    if truth.values is None or not is_headline:
+        return None
+    values, running, _ = all_steps(truth.values.in_order())
     ends = running.searchsorted(running[:-1] + running[-1] * (0.5 + 1e-12), "left")
     starts = np.flatnonzero(ends < len(running))
     highs, lows = values[starts + 1], values[ends[starts]]
@@ -139,3 +171,19 @@ def _middle_of_shortest_half(truth: Scannable) -> Best:
     number = float(highs[at] / 2 + lows[at] / 2)
     errors = np.abs(values[1:] - number)
     return Best(row_quantiles(errors[None], np.diff(running), 0.5).item(), "best_number", number)
+
+
+# For the means over rows, which are given the rows themselves.
+
+
+def mean(truth: Array, pred: Array, weight: Array | None) -> float:
+    """Taken about the first value, so that of a constant it is exact."""
+    return float(truth[0] + np.average(truth - truth[0], weights=weight))
+
+
+def mean_in_logs(truth: Array, pred: Array, weight: Array | None) -> float:
+    return math.expm1(mean(np.log1p(truth), pred, weight))
+
+
+def quantile(share: float, truth: Array, pred: Array, weight: Array | None) -> float:
+    return row_quantiles(truth.astype(np.float64)[None], weight, share).item()

@@ -1,0 +1,99 @@
+"""The catalogue: one record for each metric, and the one vocabulary in which they are named."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import functools
+import math
+import re
+
+from tallymark.catalogue import class_scores, errors, labels, scores, tables
+from tallymark.catalogue.averages import AVERAGES, averaged, can_be_averaged
+from tallymark.catalogue.record import CountMetric, Entry, Family, Metric
+from tallymark.inputs.complaints import OptionError, listed
+
+__all__ = ["FAMILIES", "METRICS", "Metric", "entries", "is_taken", "metric_named"]
+
+_HOMES = (labels, scores, class_scores, errors)
+_RATES = (labels.PRECISION, labels.RECALL, labels.F1, labels.JACCARD)
+METRICS: dict[str, Metric] = {
+    metric.name: metric
+    for metric in (
+        *(metric for home in _HOMES for metric in home.METRICS),
+        *(averaged(average, rate) for average in AVERAGES for rate in _RATES),
+    )
+}
+FAMILIES: dict[str, Family] = {family.name: family for home in _HOMES for family in home.FAMILIES}
+NAME = r"\w+(?:\.\d+\w*)?(?:@[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)?"
+
+
+def entries() -> list[Entry]:
+    """Every metric, with an example for each family, and every table and curve."""
+    return [*METRICS.values(), *(_member(family, family.example) for family in FAMILIES.values()), *tables.ENTRIES]
+
+
+@functools.cache
+def _familiar_names() -> dict[str, str]:
+    """Also each function's name, with and without its "_score"."""
+    familiar: dict[str, str] = {}
+    plain = [metric for metric in METRICS.values() if not metric.arguments]
+    for metric in (*plain, *(family.build(family.example) for family in FAMILIES.values())):
+        own = metric.name if metric.name in METRICS or metric.name in FAMILIES else "fbeta"
+        function = metric.function or own
+        for name in (*metric.aliases, function, function.removesuffix("_score"), function.removesuffix("_loss")):
+            familiar.setdefault(name, own)
+    return familiar
+
+
+def metric_named(name: str) -> Metric:
+    if not isinstance(name, str):
+        raise OptionError(f"A metric is a name, or comes from row_metric or count_metric, but this is {name!r}.")
+    if metric := _found(name.strip().lower()):
+        return metric
+    if any(name in (entry.name, entry.function) for entry in tables.ENTRIES):
+        raise ValueError(f"{name} is a table or a curve, not one number. Call it from tallymark.metrics.")
+    close = difflib.get_close_matches(name.lower(), [*METRICS, *FAMILIES, *_familiar_names()], 3)
+    advice = f"The closest are {listed(close)}." if close else f"Choose from {', '.join([*METRICS, *FAMILIES])}."
+    raise ValueError(f"There is no metric called {name!r}. {advice}")
+
+
+def is_taken(name: str) -> bool:
+    return name.lower() in FAMILIES or _found(name.lower()) is not None
+
+
+@functools.lru_cache(maxsize=1024)
+def _found(name: str) -> Metric | None:
+    base, at, parameter = name.partition("@")
+    base = base if base in METRICS or base in FAMILIES else _familiar_names().get(base, base)
+    if family := FAMILIES.get(base):
+        return _of_family(family, parameter if at else None)
+    if base in METRICS and at:
+        raise ValueError(f"{base} takes no parameter. Leave out '@{parameter}'.")
+    if base in METRICS:
+        return METRICS[base]
+    if re.fullmatch(r"f\d{1,6}(\.\d+)?", name):
+        return _of_family(FAMILIES["fbeta"], name[1:])
+    for average in AVERAGES:
+        rest = base.removeprefix(f"{average}_") if base.startswith(average) else base.removesuffix(f"_{average}")
+        rate = _found(rest + at + parameter) if rest != base else None
+        if isinstance(rate, CountMetric) and rate.needs_positive and can_be_averaged(rate):
+            return METRICS.get(f"{average}_{rate.name}") or averaged(average, rate)
+    return None
+
+
+def _of_family(family: Family, parameter: str | None) -> Metric:
+    if parameter is None and family.default is not None:
+        return family.build(family.default)
+    number = float(parameter) if parameter and re.fullmatch(NAME, f"a@{parameter}") else math.nan
+    if not (math.isfinite(number) and family.is_valid(number)):
+        raise ValueError(f"{family.name} takes {family.takes}, as in '{family.name}@{family.example:g}'.")
+    return _member(family, number)
+
+
+def _member(family: Family, number: float) -> Metric:
+    metric = family.build(number)
+    if metric.name != family.name:  # It has spelt out its number itself, as F2 does.
+        return METRICS.get(metric.name, metric)
+    english, chinese = (f"{title}@{number:.12g}" for title in metric.title)
+    return dataclasses.replace(metric, name=f"{family.name}@{number:.12g}", title=(english, chinese))

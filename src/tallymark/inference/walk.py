@@ -1,0 +1,73 @@
+"""One walk over each group's sorted scores, which serves every metric that comes from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tallymark.formulas.labels import or_zero
+from tallymark.formulas.ranking import Scan, scan_together
+from tallymark.inference.gauge import Gauge
+from tallymark.inputs.rows import Rows
+from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_if_large
+from tallymark.tallies.scores import Scannable
+
+if TYPE_CHECKING:
+    from tallymark.catalogue.record import ProbabilityLoss, ScanMetric
+
+Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
+
+
+class Walk:
+    """`offset` is 1 where a low score meant positive, and `extra` scans go along. Arrays are by class and group."""
+
+    def __init__(
+        self,
+        tallies: Sequence[Scannable],
+        metrics: Sequence[ScanMetric | ProbabilityLoss],
+        with_variance: Collection[str],
+        offset: float,
+        read: Reader,
+        extra: dict[Any, Scan] | None = None,
+    ) -> None:
+        self.tallies, self.offset, self.read = tallies, offset, read
+        self.totals = [tally.totals() for tally in tallies]
+        self.weight, self.squares = (
+            np.array([totals[name] for totals in self.totals]).T for name in ("weight", "squares")
+        )
+        self.class_sizes = self.weight * or_zero((self.weight, self.squares))
+        self.typical_weights = or_zero((self.squares, self.weight))
+        self._gauges = {kind: kind(self) for kind in {metric.gauge for metric in metrics}}
+
+        def walk(group: int) -> dict[Any, Any]:
+            scans = dict(extra or {})
+            for metric in metrics:
+                scans |= self.gauge(metric).scans(metric, group, metric.name in with_variance)
+            return scan_together(tallies[group], scans)
+
+        rows = sum(sum(totals["rows"]) for totals in self.totals)
+        self.results = map_if_large(walk, range(len(tallies)), rows)
+
+    def gauge(self, metric: ScanMetric | ProbabilityLoss) -> ScanGauge:
+        return self._gauges[metric.gauge]
+
+
+class ScanGauge(Gauge):
+    """Says what to look for on the walk, and then reads what was found."""
+
+    def __init__(self, walk: Walk) -> None:
+        self.walk = walk
+
+    def scans(self, metric: Any, group: int, with_variance: bool) -> dict[Any, Scan]:
+        raise NotImplementedError
+
+    def found(self, key: Any) -> list[Any]:
+        return [result[key] for result in self.walk.results]
+
+
+def read_once(read: Reader, block: Rows) -> tuple[Array, Array]:
+    return block.derived(read, partial(read, block))
