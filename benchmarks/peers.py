@@ -65,8 +65,8 @@ def peers_of(function, args, options):
     if function in RAPIDSTATS and (weight is None or function in SCORS):
         calls["rapidstats"] = lambda: RAPIDSTATS[function](*series, **weights)
     if function in SCORS:
-        labels, masses = truth.astype(np.uint8), None if weight is None else weight.astype(pred.dtype)
-        calls["scors"] = lambda: SCORS[function](labels, pred, weights=masses)
+        labels, weights = truth.astype(np.uint8), None if weight is None else weight.astype(pred.dtype)
+        calls["scors"] = lambda: SCORS[function](labels, pred, weights=weights)
     if function in POLARS_DS and weight is None:
         frame = pl.DataFrame({"truth": truth.astype(np.uint32) if is_binary else truth, "pred": pred})
         query = POLARS_DS[function]("truth", "pred")

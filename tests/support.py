@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tallymark.analyses.curves import Curves
+from tallymark.analyses.slices import Slices
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 
@@ -32,6 +35,14 @@ def outcome(function, *args, **kwargs):
         except (ValueError, TypeError, NotImplementedError) as error:
             result = error
     return result, {warning.category.__name__ for warning in caught} - {"RuntimeWarning"}
+
+
+def curve_of(result, model="model"):
+    return result.report.section(Curves).curves[model]
+
+
+def slices_of(result):
+    return result.report.section(Slices).slices
 
 
 def assert_same(ours, theirs, rtol=1e-12, atol=1e-14, where=""):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tallymark.api.matrix import from_counts
     from tallymark.api.scoring import scorer
     from tallymark.catalogue.custom import count_metric, row_metric
-    from tallymark.inputs.complaints import UndefinedMetricWarning
+    from tallymark.messages.errors import InputError, UndefinedMetricWarning
     from tallymark.records import Estimate
 
 __version__ = "0.1.0"
@@ -22,6 +22,7 @@ __all__ = [
     "Accumulator",
     "Estimate",
     "Evaluation",
+    "InputError",
     "UndefinedMetricWarning",
     "choose_cutoff",
     "count_metric",
@@ -37,7 +38,8 @@ _HOMES = {
     "Accumulator": "api.accumulator",
     "Estimate": "records",
     "Evaluation": "api.evaluation",
-    "UndefinedMetricWarning": "inputs.complaints",
+    "InputError": "messages.errors",
+    "UndefinedMetricWarning": "messages.errors",
     "choose_cutoff": "api.entry",
     "count_metric": "catalogue.custom",
     "row_metric": "catalogue.custom",

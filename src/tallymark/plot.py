@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tallymark.analysis.class_names import Undecided
 from tallymark.api.entry import evaluate
+from tallymark.engine.selection import Given
+from tallymark.tasks.class_names import Undecided
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,18 +28,18 @@ __all__ = [
 ]
 
 
-def _draw(kind: str, truth: Any, pred: Any, ax: Axes | None, options: dict[str, Any], **defaults: Any) -> Axes:
+def _draw(kind: str, truth: Given, pred: Given, ax: Axes | None, options: dict[str, Any], **defaults: Any) -> Axes:
     arguments = defaults | options
     model = arguments.pop("model", None)
     return evaluate(truth, pred, **arguments).plot(kind, ax, model=model)
 
 
-def _of_scores(kind: str, metric: str, truth: Any, score: Any, ax: Axes | None, options: dict[str, Any]) -> Axes:
+def _of_scores(kind: str, metric: str, truth: Given, score: Given, ax: Axes | None, options: dict[str, Any]) -> Axes:
     """Only the metric that the plot shows is computed, whatever `metrics=` says."""
     return _draw(kind, truth, options.pop("pred", None), ax, options | {"metrics": metric}, score=score)
 
 
-def confusion_matrix(truth: Any = None, pred: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def confusion_matrix(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """A heat map of true against predicted classes, coloured by share of the true class."""
     try:
         return _draw("confusion_matrix", truth, pred, ax, options)
@@ -47,61 +48,61 @@ def confusion_matrix(truth: Any = None, pred: Any = None, *, ax: Axes | None = N
     return _draw("confusion_matrix", truth, pred, ax, options)
 
 
-def roc(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def roc(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """True against false positive rate, with AUC, a confidence band and the cut-off."""
     return _of_scores("roc", "roc_auc", truth, score, ax, options)
 
 
-def precision_recall(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def precision_recall(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Precision against recall, with the positive rate as the line of chance."""
     return _of_scores("precision_recall", "average_precision", truth, score, ax, options)
 
 
-def ks(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def ks(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The shares of positives and negatives flagged at each score, with their widest gap."""
     return _of_scores("ks", "ks", truth, score, ax, options)
 
 
-def det(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def det(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Misses against false alarms, on normal scales."""
     return _of_scores("det", "roc_auc", truth, score, ax, options)
 
 
-def gain(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def gain(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The share of positives captured against the share of rows flagged."""
     return _of_scores("gain", "roc_auc", truth, score, ax, options)
 
 
-def lift(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def lift(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """How many times the overall positive rate the flagged rows have."""
     return _of_scores("lift", "roc_auc", truth, score, ax, options)
 
 
-def calibration(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def calibration(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Observed rates against predicted probabilities."""
     return _of_scores("calibration", "ece", truth, score, ax, options)
 
 
-def scores(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def scores(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The distribution of scores in each class."""
     return _of_scores("scores", "roc_auc", truth, score, ax, options)
 
 
-def cutoff(truth: Any = None, score: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def cutoff(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Precision, recall and cost against the threshold."""
     return _of_scores("cutoff", "roc_auc", truth, score, ax, options)
 
 
-def residuals(truth: Any = None, pred: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def residuals(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Errors against predictions."""
     return _draw("residuals", truth, pred, ax, options, task="regression", metrics=["rmse", "r2"])
 
 
-def predicted_vs_actual(truth: Any = None, pred: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def predicted_vs_actual(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Predictions against the truth."""
     return _draw("predicted_vs_actual", truth, pred, ax, options, task="regression", metrics=["rmse", "r2"])
 
 
-def slices(truth: Any = None, pred: Any = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+def slices(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The headline metric and its interval in each slice. Needs `by=`."""
     return _draw("slices", truth, pred, ax, options)

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from support import assert_same
+from support import assert_same, slices_of
 
 import tallymark
 from tallymark import metrics
@@ -74,9 +74,11 @@ def test_every_metric_has_its_interval_test_slices_and_checks(metric, situation)
     result = tallymark.evaluate(**arguments(situation, truth, *pairs), metrics=metric.name, by=by)
     estimate, (test,) = result[metric.name, "good"], result.report.comparisons
     alone = [None if values is None else values[by] for values in (truth, pred, scores)]
-    in_slice = tallymark.evaluate(**arguments(situation, *alone), metrics=metric.name)[metric.name]
+    in_slice = (
+        tallymark.evaluate(**arguments(situation, *alone), metrics=metric.name).report.models[0].metrics[metric.name]
+    )
     assert_same(
-        *(dataclasses.astuple(each) for each in (result.report.slices[1].models["good"][metric.name], in_slice)), 1e-9
+        *(dataclasses.astuple(each) for each in (slices_of(result)[1].models["good"][metric.name], in_slice)), 1e-9
     )
     assert result.record_checks(f"{metric.name}<=1e9")[0].value == estimate.value and metric.title[0] in str(result)
     if not metric.no_interval:
@@ -102,7 +104,7 @@ def test_a_frame_a_file_and_batches_give_the_same(situation, dtype, tmp_path):
     asked = list(dict.fromkeys(metric.name for metric, own in CASES if own == situation))
     expected = tallymark.evaluate(**names, data=frame, metrics=asked).to_dict()
     assert_same(tallymark.evaluate(**names, data=tmp_path / "rows.parquet", metrics=asked).to_dict(), expected)
-    streamed = [name for name in asked if not metric_named(name).needs_rows(None)]
+    streamed = [name for name in asked if not metric_named(name).needs_rows]
     task = {"positive": "binary", "classes": "multiclass"}.get(situation, situation)
     halves = [tallymark.Accumulator(task, metrics=streamed, confidence=None) for _ in range(2)]
     for running, part in zip(halves, (frame[:60], frame[60:]), strict=True):

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 import scipy.stats
 import sklearn.metrics as sk
-from support import assert_same, binary_scores, noisy_labels
+from support import assert_same, binary_scores, curve_of, noisy_labels
 
 import tallymark
+from tallymark.analyses.curves import Curves
 
 
 def operating_points(truth, score, weight, amount):
@@ -85,21 +86,19 @@ def test_deciles_and_curves_are_exact(rows, decimals):
     truth, score = binary_scores(rows)
     points = (800 - 500 * score.round(decimals)).round(9)
     result = tallymark.evaluate(truth, score=points, lower_is_positive=True)
-    deciles, model = result.deciles, result.report.models[0]
+    deciles, histogram = result.deciles, result.report.section(Curves).histograms["model"]
     assert deciles["rows"].sum() == rows and (decimals == 1 or set(deciles["rows"]) == {rows // 10})
     for band in deciles.iter_rows(named=True):
         inside, so_far = (points >= band["score_from"]) & (points <= band["score_to"]), points <= band["score_to"]
         assert (band["rows"], band["positives"]) == (inside.sum(), truth[inside].sum())
         assert band["lift"] == pytest.approx(truth[inside].mean() / truth.mean())
         assert band["ks"] == pytest.approx(so_far[truth == 1].mean() - so_far[truth == 0].mean())
-    curve = model.curve
+    curve = curve_of(result)
     assert len(curve.tpr) < 3000 and sk.auc(curve.fpr, curve.tpr) == pytest.approx(result["roc_auc"].value, abs=1e-5)
     assert (curve.tpr - curve.fpr)[curve.ks_index] == pytest.approx(result["ks"].value)
-    assert model.histogram.positives.sum() == pytest.approx(1)
+    assert histogram.positives.sum() == pytest.approx(1)
     if decimals > 1:
-        assert model.histogram.positives == pytest.approx(
-            np.histogram(points[truth == 1], model.histogram.edges)[0] / truth.sum()
-        )
+        assert histogram.positives == pytest.approx(np.histogram(points[truth == 1], histogram.edges)[0] / truth.sum())
 
 
 def kinds(*args, **kwargs):

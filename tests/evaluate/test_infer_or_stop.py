@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from support import slices_of
 
 import tallymark
-from tallymark.analysis import limits
+from tallymark.engine import limits
 
 COUNTS = list(range(30))
 PAIR, SCORES = ["bad", "good", "bad"], [0.9, 0.2, 0.4]
@@ -101,9 +102,9 @@ def test_frames_conventional_names_and_dropping(frame):
     }
     result = tallymark.evaluate(data=frame(data), missing="drop", by="g")
     assert (result.rows, result.report.dropped, result["roc_auc"].value) == (4, 1, 0.75)
-    assert [(part.value, part.rows) for part in result.report.slices] == [("x9", 2), ("x10", 1), (None, 1)]
-    undefined = result.report.slices[0].models["Predicted Probability"]["roc_auc"]
-    assert math.isnan(undefined.value) and "one class" in undefined.reason
+    assert [(part.value, part.rows) for part in slices_of(result)] == [("x9", 2), ("x10", 1), (None, 1)]
+    undefined = slices_of(result)[0].models["Predicted Probability"]["roc_auc"]
+    assert math.isnan(undefined.value) and "one class" in str(undefined.reason)
 
 
 def test_scores_outside_0_and_1_get_no_cutoff_and_no_probability_metrics():
@@ -167,7 +168,7 @@ def test_tables_with_the_same_names_are_matched_by_name():
     ],
 )
 def test_slices_are_named_and_ordered_as_people_would(by, values):
-    assert [part.value for part in tallymark.evaluate([0, 1, 1], [0, 1, 0], by=by).report.slices] == values
+    assert [part.value for part in slices_of(tallymark.evaluate([0, 1, 1], [0, 1, 0], by=by))] == values
 
 
 def test_misaligned_indexes_warn_at_the_callers_line():

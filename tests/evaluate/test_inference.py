@@ -5,7 +5,7 @@ import pytest
 import scipy.stats
 import sklearn.metrics as sk
 from evaluate.situations import SITUATIONS, one_model, rows_of, situation
-from support import assert_same, binary_scores
+from support import assert_same, binary_scores, slices_of
 
 import tallymark
 from tallymark.catalogue import metric_named
@@ -122,7 +122,7 @@ def test_row_order_weight_scale_and_kernel_mode_change_nothing(name):
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_a_slice_is_the_evaluation_of_its_rows(name):
     given, by = situation(name), np.arange(240) % 3
-    for part in tallymark.evaluate(**given, by=by).report.slices:
+    for part in slices_of(tallymark.evaluate(**given, by=by)):
         alone = tallymark.evaluate(**given | rows_of(given, by == part.value))
         headline, estimates = alone.report.metrics[0].name, part.models["b"]
         assert_same(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support import binary_scores
+from support import binary_scores, slices_of
 
 import tallymark
 from tallymark import count_metric, row_metric
@@ -34,9 +34,7 @@ def test_a_total_keeps_its_units_in_slices_cutoffs_and_the_bootstrap():
     result = tallymark.evaluate(truth, score=score, metrics=PROFIT, by=by)
     each = gains * (score >= 0.5)
     assert (result["profit"].value, result["profit"].se) == pytest.approx((each.sum(), each.std(ddof=1) * 1000**0.5))
-    assert [part.models["model"]["profit"].value for part in result.report.slices] == pytest.approx(
-        np.bincount(by, each)
-    )
+    assert [part.models["model"]["profit"].value for part in slices_of(result)] == pytest.approx(np.bincount(by, each))
     resampled = tallymark.evaluate(truth, score=score, metrics=PROFIT, interval="bootstrap")["profit"]
     assert limits(resampled) == pytest.approx(limits(result["profit"]), rel=0.1)
     loss = count_metric("loss", lambda tp, fp, fn, tn: 2 * fp - 5 * tp, better="lower")

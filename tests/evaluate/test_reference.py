@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import special
-from support import answers, shared
+from support import answers, shared, slices_of
 
 import tallymark
 
@@ -67,7 +67,7 @@ def test_youden_bootstrap_and_slices(marker):
     assert [resampled.low, resampled.high] == pytest.approx(
         np.mean(list(known["bootstrap_auc_ci95"][marker].values()), axis=0), abs=0.005
     )
-    for part in tallymark.evaluate(**given, by="gender").report.slices:
+    for part in slices_of(tallymark.evaluate(**given, by="gender")):
         expected = known["unpaired_delong_female_minus_male"][marker][part.value.lower()]
         assert part.models[marker]["roc_auc"].se ** 2 == close(expected["delong_variance"])
 
@@ -161,7 +161,7 @@ def test_credit_job():
         cutoff.cost < cutoff.held_out_cost < cutoff.cost_flagging_none == close(26_260_764)
         for cutoff in result.cutoffs.values()
     )
-    slices = {part.value: part for part in result.report.slices}
+    slices = {part.value: part for part in slices_of(result)}
     assert list(slices)[:12] == [f"2025-{month}" for month in range(1, 13)] and slices["NA"].rows == 5684
     told = {finding.kind: finding.message for finding in result.findings}
     assert told.keys() == {"worse_in_slice", "unusual_rate", "dropped_rows_differ", "miscalibrated"}
@@ -189,4 +189,4 @@ def test_sales_job():
     assert [finding.message for finding in by_store.findings] == [
         "store = 040 is 2.5% of the rows but 47% of the absolute error of new. The same holds for current (46%)."
     ]
-    assert by_row.report.slices[0].value == "001"
+    assert slices_of(by_row)[0].value == "001"

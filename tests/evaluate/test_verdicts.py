@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.stats
 import sklearn.metrics as sk
-from support import binary_scores, noisy_labels
+from support import binary_scores, noisy_labels, slices_of
 
 import tallymark
 
@@ -24,7 +24,7 @@ def test_under_five_of_a_class_gives_no_interval_and_no_verdict(positives, negat
     for name in ("roc_auc", "ks", "average_precision", "f1", "mcc", "log_loss"):
         estimate, test = result[name, "b"], comparisons(result)[name]
         assert math.isnan(estimate.low) and math.isnan(test.low) and test.outcome == "unclear"
-        assert reason in estimate.reason and reason in test.reason
+        assert reason in estimate.reason and reason in str(test.reason)
     assert reason in result.verdict and "better" not in result.verdict
     assert comparisons(result)["accuracy"].outcome == "better"  # McNemar's test is exact.
     assert not result.record_checks("roc_auc.low>=0") and not result.record_checks("delta.f1.low>=-1")
@@ -58,7 +58,7 @@ def test_slices_too_small_to_judge_get_no_star_and_are_not_the_weakest():
         by[members], first[row], second[row] = f"tiny {number}", 1.0, 0.0
     for confidence in (0.95, None):
         result = tallymark.evaluate(truth, score={"a": first, "b": second}, by=by, confidence=confidence)
-        tiny = [part for part in result.report.slices if part.value.startswith("tiny")]
+        tiny = [part for part in slices_of(result) if part.value.startswith("tiny")]
         assert {part.comparisons[0].outcome for part in tiny} == {"unclear"}
         assert "tiny" not in str(result) and "too small to judge: 20" in str(result)
 
@@ -204,7 +204,7 @@ def test_a_tuned_cutoff_has_one_set_of_figures():
     )
     values, cutoff = [result["f1", model].value for model in "ab"], result.cutoffs["b"]
     assert comparisons(result)["f1"].difference == pytest.approx(values[1] - values[0])
-    assert result["f1", "b"] == cutoff.held_out["f1"] == result.report.slices[0].models["b"]["f1"]
+    assert result["f1", "b"] == cutoff.held_out["f1"] == slices_of(result)[0].models["b"]["f1"]
     assert result.classes["f1"][-1] == pytest.approx(values[1]) and f"{values[1]:.4f}" in result.verdict
     in_sample = cutoff.in_sample["f1"].value
     assert in_sample == pytest.approx(sk.f1_score(truth, second >= cutoff.threshold)) and in_sample > values[1]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.stats
 from scipy.special import ndtr
-from support import binary_scores
+from support import binary_scores, curve_of
 
 import tallymark
 
@@ -36,7 +36,7 @@ def test_the_roc_band_is_as_wide_as_curves_vary():
     random, truth, heights, reaches = np.random.default_rng(0), np.repeat([1, 0], 400), [], []
     for _ in range(200):
         result = tallymark.evaluate(truth, score=1.2 * truth + random.normal(size=800), metrics="roc_auc")
-        curve = result.report.models[0].curve
+        curve = curve_of(result)
         tpr, low, high = (np.interp(0.2, curve.fpr, line) for line in (curve.tpr, curve.tpr_low, curve.tpr_high))
         heights.append(tpr)
         reaches.append((high - low) / 2)

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from evaluate.situations import SITUATIONS, one_model, options_of, rows_of, situation
-from support import assert_same, binary_scores
+from support import assert_same, binary_scores, slices_of
 
 import tallymark
 from tallymark.api import accumulator
@@ -108,7 +108,7 @@ def test_slices_may_be_missing_but_not_change_type():
     running.update([0, 1], score=[0.2, 0.7], by=[np.nan, np.nan])
     with pytest.raises(ValueError, match="one type"):
         running.update([0, 1], score=[0.2, 0.7], by=[1, 2])
-    assert [part.value for part in running.result().report.slices] == ["a", "b", None]
+    assert [part.value for part in slices_of(running.result())] == ["a", "b", None]
 
 
 def test_class_scores_wait_until_every_class_has_appeared():

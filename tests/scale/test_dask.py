@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from support import assert_same, binary_scores, noisy_labels
 
 import tallymark
-from tallymark.api.cluster import ranges
+from tallymark.engine.drivers import score_ranges as ranges
 
 pytestmark = pytest.mark.xdist_group("dask")
 ROWS = 3000
@@ -90,8 +90,8 @@ def test_what_needs_all_rows_says_so(client, frame):
     assert spread.cutoffs["a"].threshold == local.cutoffs["a"].threshold and "one machine" in spread.cutoffs["a"].reason
     tests = {test.metric: test for test in spread.report.comparisons}
     assert (
-        "one machine" in tests["roc_auc"].reason
-        and "one machine" in tests["f1"].reason
+        "one machine" in str(tests["roc_auc"].reason)
+        and "one machine" in str(tests["f1"].reason)
         and "not tested" in spread.verdict
     )
     assert not spread.record_checks("f1>=0")

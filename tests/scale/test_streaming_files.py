@@ -3,9 +3,17 @@
 import numpy as np
 import polars as pl
 import pytest
-from support import assert_same, binary_scores
+from support import assert_same, binary_scores, noisy_labels
 
 import tallymark
+from tallymark.engine import collector
+from tallymark.engine.drivers.files import FileSource
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_small(monkeypatch):
+    monkeypatch.setattr(collector, "SMALL_BYTES", 0)
+    monkeypatch.setattr(collector, "WORTH_HOLDING_BYTES", 0)
 
 
 def write_parts(folder, frame, suffix):
@@ -38,3 +46,47 @@ def test_parts_equal_the_frame(name, suffix, tmp_path):
         tallymark.evaluate(data=data, by="g", missing="drop") for data in (write_parts(tmp_path, frame, suffix), frame)
     )
     assert_same(streamed.to_dict(), whole.to_dict(), rtol=1e-10, atol=1e-12)
+
+
+def wide_frame():
+    random = np.random.default_rng(0)
+    classes, level = random.integers(0, 5, 1000), random.normal(50, 9, 1000)
+    columns = {"y": TRUTH, "s1": SCORE, "s2": binary_scores(1000, models=2)[2], "g": np.arange(1000) // 300}
+    columns |= {name: np.array(list("abcde"))[noisy_labels(random, classes, 5)] for name in ("c", "c1", "c2")}
+    columns |= {name: level + random.normal(size=1000) for name in ("r", "r1", "r2")}
+    columns |= {name: noisy_labels(random, TRUTH * 1, 2) for name in ("t1", "t2", "t3")}
+    # Barely better than always saying 0: only the paired test can tell.
+    columns["timid"] = TRUTH * (np.arange(1000) % 20 == 0)
+    return pl.DataFrame(columns | {"w": random.uniform(0.5, 2, 1000)})
+
+
+@pytest.mark.parametrize(
+    ("given", "is_held"),
+    [
+        ({"truth": "c", "pred": ["c1", "c2"], "by": "g"}, False),
+        ({"truth": "r", "pred": ["r1", "r2"], "weight": "w", "by": "g"}, False),
+        ({"truth": ["r", "r1"], "pred": ["r1", "r2"]}, False),
+        ({"truth": ["y", "t1"], "pred": ["t2", "t3"]}, False),
+        ({"truth": "y", "pred": "timid", "metrics": "accuracy"}, False),
+        ({"truth": "y", "score": ["s1", "s2"], "metrics": ["brier", "f1", "ks"]}, False),
+        ({"truth": "y", "score": ["s1", "s2"]}, True),
+        ({"truth": "y", "score": "s1", "cutoff": "f1"}, True),
+        ({"truth": "c", "pred": "c1", "cluster": "w"}, True),
+    ],
+)
+def test_a_second_pass_gives_what_rows_in_memory_do(given, is_held, tmp_path, monkeypatch):
+    frame, passes, map_reduce = wide_frame(), [], FileSource.map_reduce
+    monkeypatch.setattr(FileSource, "map_reduce", lambda *arguments: passes.append(1) or map_reduce(*arguments))
+    streamed, whole = (tallymark.evaluate(data=data, **given) for data in (write_parts(tmp_path, frame, "csv"), frame))
+    assert_same(streamed.to_dict(), whole.to_dict(), rtol=1e-9, atol=1e-12)
+    assert not passes if is_held else len(passes) >= 2
+
+
+def test_a_late_word_turns_every_batch_into_text(tmp_path):
+    frame = pl.DataFrame(
+        {"y_true": late(["0", "1"], ["other"]), "a": late(["0", "1", "1"], ["1"]), "b": late(["1"], ["other"])}
+    )
+    streamed, whole = (
+        tallymark.evaluate(pred=["a", "b"], data=data) for data in (write_parts(tmp_path, frame, "csv"), frame)
+    )
+    assert_same(streamed.to_dict()["comparisons"], whole.to_dict()["comparisons"], rtol=1e-9, atol=1e-12)

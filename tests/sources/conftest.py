@@ -38,7 +38,7 @@ def read(write):
             for name, column in (batch.labels | batch.numbers | batch.keys).items():
                 values.setdefault(name, []).extend(column.to_list())
                 assert types.setdefault(name, column.dtype) == column.dtype
-        notes = table.notes(layout)
+        notes = [str(note) for note in table.notes(layout)]
         return SimpleNamespace(values=values, types=types, notes=notes, batches=batches, restarts=restarts)
 
     return read

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from tallymark.sources import open_table
+
 CLEAN = "y,p,s\ncat,dog,0.25\ndog,dog,0.5\ncaf\u00e9,cat,1\n"
 VALUES = {"y": ["cat", "dog", "caf\u00e9"], "p": ["dog", "dog", "cat"], "s": [0.25, 0.5, 1.0]}
 SAME = {
@@ -33,9 +35,10 @@ def test_same_as_the_clean_file(write, read, text):
 
 @pytest.mark.parametrize("title", ["Results\n\n", "Results,,\n,,\n", "Exported,2025\nBy,me\n", "sep=,\n"])
 def test_titles_are_skipped_and_reported(write, read, title):
-    result = read(write(title + CLEAN), "y p", "s")
+    table = open_table(write(title + CLEAN))
+    result = read(table, "y p", "s")
     assert result.values == VALUES
-    assert "title row" in result.notes[0] and "标题" in result.notes[0].chinese
+    assert "title row" in result.notes[0] and "标题" in table.file_notes[0].render("zh")
 
 
 def test_familiar_names_mark_the_header_below_details_as_wide(write, read):
@@ -72,7 +75,7 @@ def test_a_class_may_be_called_total_or_average(write, read, text):
 
 def test_encoding_is_never_guessed(write, read):
     path = write("y,p\n猫,狗\n".encode("gb18030"))
-    with pytest.raises(ValueError, match=r"line 2 of data.csv is not UTF-8.*--encoding gb18030"):
+    with pytest.raises(ValueError, match=r"line 2 of data.csv is not UTF-8.*encoding='gb18030'"):
         read(path, "y")
     assert read(path, "y", encoding="gb18030").values == {"y": ["猫"]}
     with pytest.raises(ValueError, match="not ascii text"):
@@ -101,6 +104,6 @@ def test_awkward_rows_come_back_with_their_lines_across_blocks(write, read, smal
         expected.append((label, score, f"line {text.getvalue().count(chr(10)) + 1} of data.csv"))
         writer.writerow([label, rng.choice(["x", "y\n\nz", ', "']), score])
     result = read(write(text.getvalue()), "y", "s")
-    places = [batch.locate(index) for batch in result.batches for index in range(batch.rows)]
+    places = [str(batch.locate(index)) for batch in result.batches for index in range(batch.rows)]
     assert len(result.batches) > 5
     assert list(zip(result.values["y"], result.values["s"], places, strict=True)) == expected

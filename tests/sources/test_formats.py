@@ -81,14 +81,14 @@ def test_a_large_parquet_file_is_several_parts(write, read, monkeypatch):
     table = open_table(write(saved("write_parquet"), "a.parquet"))
     result = read(table, "p")
     assert (len(table.parts), result.values["p"], table.progress) == (2, [1, 1, 0], 1)
-    assert result.batches[1].locate(0) == "row 3 of a.parquet"
+    assert str(result.batches[1].locate(0)) == "row 3 of a.parquet"
 
 
 def test_json_lines_as_python_writes_them(write, read):
     path = write('{"y": true, "s": NaN, "n": [1]}\n\n{"s": "0.5", "y": false}\n')
     result = read(path, "y", "s")
     assert result.values == {"y": [True, False], "s": [None, 0.5]}
-    assert result.batches[0].locate(1) == "line 3 of data.csv"
+    assert str(result.batches[0].locate(1)) == "line 3 of data.csv"
     with pytest.raises(ValueError, match=r"line 1 .* not a single value"):
         read(path, "n")
 
@@ -97,13 +97,13 @@ def test_a_sheet_with_a_title_and_blank_rows(write, read):
     rows = [[], [None, "Results"], [], [None, "y", "s"], [None, True, "50%"], [], [None, False, 0.25]]
     result = read(write(workbook(data=rows), "a.xlsx"), "y", "s")
     assert result.values == {"y": [True, False], "s": [0.5, 0.25]}
-    assert result.batches[0].locate(1) == "row 7 of sheet 'data' of a.xlsx"
+    assert str(result.batches[0].locate(1)) == "row 7 of sheet 'data' of a.xlsx"
     assert [note.split()[0] for note in result.notes] == ["Read", "Skipped", "Percentages"]
 
 
 def test_several_sheets_need_a_choice(write, read):
     path = write(workbook(Old=[["y", "p"], [1, 1], ["Total", 1]], New=[["y", "p"], [0, 1]]))
-    with pytest.raises(ValueError, match=r"'Old', 'New'.*--sheet"):
+    with pytest.raises(ValueError, match=r"'Old', 'New'.*sheet="):
         read(path, "y")
     assert read(path, "y", sheet="new").values == {"y": [0]}
     with pytest.raises(ValueError, match="totals row on row 3"):
@@ -125,7 +125,7 @@ def test_a_folder_of_parts(write, read):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (["a.csv", "b.csv"], "--id"),
+        (["a.csv", "b.csv"], "id="),
         (["a.csv", "./a.csv"], "given twice"),
         ("c.csv", "no file or folder c.csv"),
         ("*.parquet", "No file matches"),

@@ -20,13 +20,13 @@ def test_ids_match_across_formats(join, read, ids):
     pl.DataFrame({"id": ids, "p": ["cat", "dog", "fox"]}).write_parquet("a.parquet")
     result = read(pickle.loads(pickle.dumps(join("a.parquet"))), "y model")
     assert (result.values, result.notes) == ({"y": ["cat", "dog", "cat"], "model": ["dog", "fox", "cat"]}, [])
-    assert result.batches[0].locate(0) == "line 2 of gold.csv and row 2 of a.parquet"
+    assert str(result.batches[0].locate(0)) == "line 2 of gold.csv and row 2 of a.parquet"
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("007,a\n8,a\n9,a\n", r"gold.csv lacks 1 of the 4 \('007'\); a.csv lacks 1 of the 4 \('7'\).*--missing drop"),
+        ("007,a\n8,a\n9,a\n", r"gold.csv lacks 1 of the 4 \('007'\); a.csv lacks 1 of the 4 \('7'\).*missing='drop'"),
         ("7,a\n8,a\n7,a\n", "1 duplicate id: '7'. The first is on line 2 of a.csv and on line 4"),
         ("7,a\n,a\n", "no id on line 3 of a.csv"),
         ("", "no rows in a.csv"),

@@ -138,7 +138,7 @@ def test_parts_layouts_and_retypes_pickle(write, monkeypatch):
 
 def test_case_clash_across_columns_and_files(write, read):
     parts = [write("y,p\nCat,dog\n", "a.csv"), write("y,p\ndog,cat\n", "b.csv")]
-    with pytest.raises(ValueError, match=r"'Cat' and 'cat' \(column 'p', line 2 of b.csv\).*--label-case"):
+    with pytest.raises(ValueError, match=r"'Cat' and 'cat' \(column 'p', line 2 of b.csv\).*label_case='fold'"):
         read(parts, "y p")
     assert read(parts, "y p", label_case="fold").values["y"] == ["cat", "dog"]
     assert read(parts, "y p", label_case="keep").values["y"] == ["Cat", "dog"]

@@ -7,8 +7,12 @@ from math import nan
 import numpy as np
 
 from tallymark import evaluate
+from tallymark.analyses import ANALYSES
+from tallymark.analyses.comparison import Metrics
+from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.records import Check, Finding
 
+KINDS = [kind for analysis in ANALYSES for kind in analysis.plots]
 HOSTILE = [
     "<script>alert(1)</script>",
     "<img src=x onerror=alert(1)>",
@@ -26,6 +30,24 @@ HOSTILE = [
     "http://example.invalid/a",
     "<r><t>x</t></r>",
 ]
+
+
+def with_section(report, kind, **changes):
+    sections = [replace(section, **changes) if isinstance(section, kind) else section for section in report.sections]
+    return replace(report, sections=sections)
+
+
+def with_findings(report, findings):
+    return with_section(report, Metrics, findings=findings)
+
+
+def cutoff_of(report, model):
+    return report.section(Cutoffs).by_model[model]
+
+
+def with_cutoff(report, model, **changes):
+    cutoffs = report.section(Cutoffs).by_model | {model: replace(cutoff_of(report, model), **changes)}
+    return with_section(report, Cutoffs, by_model=cutoffs)
 
 
 @cache
@@ -104,7 +126,7 @@ def hostile():
     models = dict.fromkeys(["_$\\bad{$", HOSTILE[1]], pred)
     report = evaluate(truth, models, labels=HOSTILE, by={"$\\bad{$": truth}, metrics="accuracy").report
     findings = [Finding("label", label) for label in HOSTILE]
-    return replace(report, verdict=text, findings=findings, checks=[Check(text, False, nan, text)], command=text)
+    return replace(with_findings(report, findings), verdict=text, checks=[Check(text, False, nan, text)], command=text)
 
 
 @cache

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from views import factory
 
+from tallymark.display.text import printable
 from tallymark.views import html
-from tallymark.views.text import printable
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PHONE, DESKTOP, A4 = 375, 1280, 688

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
@@ -12,10 +11,10 @@ import pytest
 from markdown_it import MarkdownIt
 from views import factory
 
-from tallymark.messages import translate
+from tallymark.display.text import printable
+from tallymark.messages.message import render
 from tallymark.records import Finding
 from tallymark.views import files, markdown
-from tallymark.views.text import printable
 
 
 @pytest.mark.parametrize("suffix", files.SUFFIXES)
@@ -25,7 +24,7 @@ def test_a_saved_file_is_alone_and_has_ordinary_permissions(tmp_path, suffix):
     assert list(tmp_path.iterdir()) == [path]
     (tmp_path / "ordinary").touch()
     assert path.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
-    assert suffix == ".xlsx" or translate(factory.animals().verdict, "zh") in path.read_text("utf-8")
+    assert suffix == ".xlsx" or render(factory.animals().verdict, "zh") in path.read_text("utf-8")
 
 
 def test_json_keeps_labels_exactly(tmp_path):
@@ -75,7 +74,7 @@ def test_the_workbook_has_a_sheet_per_table(tmp_path):
     report = factory.credit()
     book, auc = workbook(report, tmp_path), report.models[0].metrics["roc_auc"].value
     assert " ".join(book.sheetnames) == "summary metrics comparisons cutoffs classes confusions deciles slices"
-    assert book["summary"]["B1"].value == report.verdict
+    assert book["summary"]["B1"].value == str(report.verdict)
     assert [cell.value for cell in book["metrics"][2][:3]] == ["champion", "roc_auc", pytest.approx(auc)]
 
 
@@ -93,7 +92,7 @@ def test_markdown_gives_the_figures():
 def test_labels_stay_text_in_markdown():
     labels = [*factory.HOSTILE, "`@a`", "#12", "- x", "1. x", "> x", "a\\|b", "&amp;", "**x**", "~~x~~", "---", "$@$"]
     for label in labels:
-        report = replace(factory.many_classes([label, "other"]), findings=[Finding("label", label)])
+        report = factory.with_findings(factory.many_classes([label, "other"]), [Finding("label", label)])
         page = MarkdownIt().enable(["table", "strikethrough"]).render(markdown.render(report))
         for place in (r"<li>(.*)</li>", r'<td style="text-align:left">(.*)</td>'):
             shown = [re.sub("</?code>", "", each) for each in re.findall(place, page)]

@@ -38,8 +38,10 @@ def test_many_models_and_slices_fit_in_500_kb():
 def test_long_text_that_grows_when_escaped_fits_in_500_kb():
     text = '"' * 10_000
     report = factory.many_classes([f"{number}{text}" for number in range(1000)], names=[f"{n}{text}" for n in "abc"])
-    sentences = {"findings": [Finding("x", text)] * 99, "checks": [Check(text, True, 1, text)] * 99}
-    report = replace(report, verdict=text, command=text, assumptions=[text] * 99, **sentences)
+    report = factory.with_findings(report, [Finding("x", text)] * 99)
+    report = replace(
+        report, verdict=text, command=text, assumptions=[text] * 99, checks=[Check(text, True, 1, text)] * 99
+    )
     assert len(html.render(report).encode()) < 500_000
 
 

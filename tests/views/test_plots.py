@@ -7,8 +7,9 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 from views import factory
 
-from tallymark.views.plots import KINDS, draw, fonts
-from tallymark.views.plots.chart import visible_points
+from tallymark.display import fonts
+from tallymark.display.chart import visible_points
+from tallymark.views.plots import draw
 
 
 def legend(ax):
@@ -16,7 +17,7 @@ def legend(ax):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", factory.KINDS)
 def test_every_kind_stays_inside_its_figure(kind):
     report = factory.regression() if kind in ("residuals", "predicted_vs_actual") else factory.credit()
     figure = draw(report, kind).figure
@@ -119,7 +120,7 @@ def test_without_a_font_one_warning_says_what_to_install(monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "model", "remedy"),
     [
-        ("pie", None, "one of: confusion_matrix, roc"),
+        ("pie", None, "one of: calibration, confusion_matrix"),
         ("roc", None, "score="),
         ("slices", None, "by="),
         ("roc", "b", "'model'"),

@@ -14,7 +14,6 @@ from views.test_plots import legend
 
 import tallymark
 from tallymark import plot
-from tallymark.views.plots import KINDS
 
 ROOT = Path(__file__).parents[2]
 TRUTH, SCORE = [0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]
@@ -25,7 +24,7 @@ def drawn(ax):
     return ax.get_title(), [array.tobytes() for array in arrays], ax.get_legend() and legend(ax)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", factory.KINDS)
 def test_a_function_draws_what_the_result_does(kind):
     arguments = {"truth": "status", "score": "challenger", "positive": "bad", "by": "region"}
     if kind in ("residuals", "predicted_vs_actual"):
@@ -37,7 +36,7 @@ def test_a_function_draws_what_the_result_does(kind):
 
 
 def test_every_kind_is_a_function():
-    assert sorted(KINDS) == plot.__all__
+    assert sorted(factory.KINDS) == plot.__all__
 
 
 def test_a_function_shows_its_own_metric_whatever_was_asked_for():

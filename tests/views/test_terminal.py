@@ -43,7 +43,7 @@ def test_one_model_is_short_and_complete():
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_full_comparison_keeps_to_forty_lines(lang):
     report = factory.credit()
-    screen, cutoff = render(report, lang), report.models[0].cutoff
+    screen, cutoff = render(report, lang), factory.cutoff_of(report, "champion")
     assert len(screen.splitlines()) <= 40
     assert screen.count("\n! ") == len(report.findings) > 0
     assert row(screen, "AUC  ")[2:7:2] == [
@@ -110,7 +110,7 @@ def test_an_undefined_metric_gives_its_reason():
 
 def test_flagging_none_is_said_in_words():
     report = factory.credit()
-    report = with_model(report, cutoff=replace(report.models[1].cutoff, threshold=inf, flagged=0))
+    report = factory.with_cutoff(report, "challenger", threshold=inf, flagged=0)
     assert row(render(report), "challenger")[1:3] == ["never", "0.0%"]
 
 

@@ -1,12 +1,10 @@
 from math import inf, nan
-from string import Formatter
 
 import pytest
 from rich.cells import cell_len
 
-from tallymark.messages.views import MESSAGES
-from tallymark.views import formats
-from tallymark.views.text import Words, printable, shorten, shorten_apart, wrap
+from tallymark.display import formats
+from tallymark.display.text import printable, shorten, shorten_apart, wrap
 
 
 @pytest.mark.parametrize(
@@ -37,20 +35,6 @@ def test_chinese_wraps_between_characters_and_keeps_its_punctuation():
     assert wrap("模型表现更好，差值为 +0.0047。", 12) == ["模型表现更", "好，差值为", "+0.0047。"]
     assert wrap("甲乙丙（丁）戊", 8) == ["甲乙丙", "（丁）戊"]
     assert max(map(cell_len, wrap("x" * 50 + "长" * 50, 20))) == 20
-
-
-def test_unknown_language_names_the_choices():
-    with pytest.raises(ValueError, match="en, zh"):
-        Words("fr")
-
-
-def test_both_languages_take_the_same_values():
-    for key, (english, chinese) in MESSAGES.items():
-        assert fields(english) == fields(chinese), key
-
-
-def fields(template):
-    return {name for _, name, _, _ in Formatter().parse(template) if name}
 
 
 @pytest.mark.parametrize(

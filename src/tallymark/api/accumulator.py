@@ -7,25 +7,30 @@ import copy
 import dataclasses
 from typing import Any
 
-from tallymark.analysis.class_names import Undecided
-from tallymark.analysis.cleaning import NO_LOSSES, Cleaned, Losses, clean
-from tallymark.analysis.limits import check_slices
-from tallymark.analysis.options import Options
-from tallymark.analysis.plan import make_plan
-from tallymark.analysis.report import analyse
-from tallymark.analysis.shape import Plan, Shape
-from tallymark.analysis.study import Study, join_batches, keeps_rows, nothing_left, tally_batch, with_ledger
-from tallymark.analysis.survey import Survey
-from tallymark.analysis.tallying import slice_values
-from tallymark.api.arguments import Arguments, is_names
-from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
+from tallymark.analyses.running import analyse
+from tallymark.api.batch_buffer import BatchBuffer
+from tallymark.api.calls import python_call
 from tallymark.api.evaluation import Evaluation
-from tallymark.api.lane import Lane
-from tallymark.api.spelling import python_call
-from tallymark.inputs.complaints import OptionError, listed
+from tallymark.api.options import options_from
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut, clean, join_batches
+from tallymark.engine.collector import collect, tally_batch
+from tallymark.engine.data import TalliedData
+from tallymark.engine.groups import slice_values
+from tallymark.engine.limits import check_slices
+from tallymark.engine.reading import read_in_memory
+from tallymark.engine.schema import Schema
+from tallymark.engine.selection import Arguments, Given, is_names
+from tallymark.engine.source import MemorySource, piled
+from tallymark.engine.tallies import Tallies, merge_tallies
+from tallymark.engine.values import ValueSummary, mixed_types
+from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.rows import CLUSTER, Rows
-from tallymark.records import Task
-from tallymark.tallies.ledger import Ledger, merge_ledgers
+from tallymark.messages.errors import InputError, OptionError, in_language
+from tallymark.messages.message import Text, joined, series
+from tallymark.records import Label, TaskName
+from tallymark.tasks.base import Task
+from tallymark.tasks.class_names import Undecided
+from tallymark.tasks.inferring import plan_task
 
 # Tallying has a fixed cost that small batches would pay over and over, and scores are sorted again at each merge.
 BUFFERED_VALUES, BUFFERED_WITH_SCORES = 1 << 17, 1 << 22
@@ -36,16 +41,14 @@ COLUMN_OPTIONS = ("weight", "by", "cluster", "amount")
 class _Facts:
     """What the batches so far have settled. A new batch is checked against these before anything changes."""
 
-    shape: Shape
-    keeps_rows: bool
-    survey: Survey | None = None
-    plan: Plan | None = None
-    slices: dict[str, frozenset[Any]] = dataclasses.field(default_factory=dict)
+    schema: Schema
+    values: ValueSummary | None = None
+    slices: dict[str, frozenset[Label | None]] = dataclasses.field(default_factory=dict)
+    task: Task | None = None  # None while the rows must be kept
 
     def is_due(self, buffered: int) -> bool:
         """Whether so many buffered values should be tallied now."""
-        limit = BUFFERED_WITH_SCORES if self.shape.having("score") else BUFFERED_VALUES
-        return buffered > limit and not self.keeps_rows
+        return buffered > (BUFFERED_WITH_SCORES if self.schema.having("score") else BUFFERED_VALUES)
 
 
 class Accumulator:
@@ -61,169 +64,194 @@ class Accumulator:
     0.75
     """
 
-    def __init__(self, task: Task | None = None, **options: Any) -> None:
+    def __init__(self, task: TaskName | None = None, **options: Any) -> None:
         self._command = python_call("Accumulator", {"task": task, **options}, True)
         self._columns = {name: options.pop(name) for name in COLUMN_OPTIONS if name in options}
-        if not all(map(is_names, self._columns.values())):
-            raise OptionError("Accumulator takes only names for weight, by, cluster and amount. Pass arrays to update.")
-        self._options = Options.of({"task": task, **options}, "Accumulator")
+        with in_language(options.get("lang")):
+            if not all(map(is_names, self._columns.values())):
+                raise OptionError(
+                    "Accumulator takes only names for weight, by, cluster and amount. Pass arrays to update.",
+                    "Accumulator 的 weight、by、cluster 和 amount 只接受列名。数组请传给 update。",
+                )
+            self._options = options_from({"task": task, **options}, "Accumulator")
         self.reset()
 
     def reset(self) -> None:
         """Forget every batch, and keep the options."""
         self._facts: _Facts | None = None
-        self._buffer: list[Cleaned] = []
-        self._buffered = 0
-        self._lane: Lane | None = None
-        self._ledgers: list[Ledger] = []
-        self._losses = NO_LOSSES
-        self._notes: list[str] = []
+        self._waiting: list[Batch] = []
+        self._waiting_values = 0
+        self._buffer: BatchBuffer | None = None
+        self._tallies: list[Tallies] = []
+        self._left_out = NONE_LEFT_OUT
+        self._notes: list[Text] = []
 
     def update(
         self,
-        truth: Any = None,
-        pred: Any = None,
+        truth: Given = None,
+        pred: Given = None,
         *,
-        score: Any = None,
-        class_scores: Any = None,
-        weight: Any = None,
-        by: Any = None,
-        cluster: Any = None,
-        amount: Any = None,
-        data: Any = None,
+        score: Given = None,
+        class_scores: Given = None,
+        weight: Given = None,
+        by: Given = None,
+        cluster: Given = None,
+        amount: Given = None,
+        data: ArrayLike = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
         sources = (truth, pred, score, class_scores, weight, by, cluster, amount)
-        if self._lane is not None and data is None and self._lane.take(sources):
-            return
-        given = Arguments(*sources)
+        if self._buffer is None or data is not None or not self._buffer.take(sources):
+            with in_language(self._options.lang):
+                self._add(Arguments(*sources), data)
+
+    def _add(self, given: Arguments, data: ArrayLike) -> None:
         if self._columns:
-            given = given._replace(
-                **{name: source for name, source in self._columns.items() if getattr(given, name) is None}
-            )
-        selection, get, notes = select_in_memory(given, data)
-        rows, shape = read_rows(selection, get and (lambda key, name: get(name)))
+            given = given._replace(**{name: own for name, own in self._columns.items() if getattr(given, name) is None})
+        rows, schema, notes = read_in_memory(given, data)
         if not len(rows):
             return
-        batch = clean(rows, shape.titles, self._options.missing)
-        self._drain_lane()
-        facts = self._facts
-        is_familiar = (
-            facts and facts.shape == shape and not facts.slices and facts.survey and facts.survey.covers(batch.kept)
-        )
-        if not is_familiar:
-            facts = self._joined(self._facts_of(batch.kept, shape), [])
-        assert facts is not None
-        self._keep(Cleaned(batch.kept.copy(), batch.dropped, batch.losses), facts)
-        self._notes = notes
-        if not is_familiar or self._lane is None:
-            self._lane = Lane.like(given, rows, facts.survey) if facts.survey and data is None else None
-
-    def _drain_lane(self) -> None:
-        if self._facts and self._lane and self._lane.filled:
-            self._keep(Cleaned(self._lane.drain()), self._facts)
-
-    def _keep(self, batch: Cleaned, facts: _Facts) -> None:
-        values = sum(column.values.size for column in batch.kept.columns.values())
-        if facts.plan and facts.is_due(self._buffered + values):
-            self._tally([*self._buffer, batch], facts.plan)
+        batch = clean(rows, schema, self._options.missing)
+        self._drain_buffer()
+        known = self._facts
+        if known and known.schema == schema and not known.slices and known.values and known.values.covers(batch.kept):
+            facts = known
         else:
-            self._buffer.append(batch)
-            self._buffered += values
+            facts = self._joined(self._facts_of(batch), [])
+        self._keep(batch._replace(kept=batch.kept.copy()), facts)
+        self._notes = notes
+        if facts is not known or self._buffer is None:
+            self._buffer = BatchBuffer.like(given, rows, facts.values) if facts.values and data is None else None
+
+    def _drain_buffer(self) -> None:
+        if self._facts and self._buffer and self._buffer.filled:
+            self._keep(Batch(self._facts.schema, self._buffer.drain()), self._facts)
+
+    def _keep(self, batch: Batch, facts: _Facts) -> None:
+        values = sum(column.values.size for column in batch.kept.columns.values())
+        if facts.task and facts.is_due(self._waiting_values + values):
+            self._tally([*self._waiting, batch], facts.task)
+        else:
+            self._waiting.append(batch)
+            self._waiting_values += values
         self._facts = facts
 
-    def _facts_of(self, rows: Rows, shape: Shape) -> _Facts:
-        survey = Survey.of(rows, shape.titles, self._options) if len(rows) else None
-        slices = {name: slice_values(rows, name) for name in shape.having("by")} if len(rows) else {}
-        if CLUSTER in rows.columns and len(rows):  # One value is enough to tell text from numbers.
+    def _facts_of(self, batch: Batch) -> _Facts:
+        schema, rows = batch.schema, batch.kept
+        if not len(rows):
+            return _Facts(schema)
+        slices = {name: slice_values(rows, name) for name in schema.having("by")}
+        if CLUSTER in rows.columns:  # One value is enough to tell text from numbers.
             slices[""] = frozenset(["" if rows.columns[CLUSTER].names is not None else 0])
-        return _Facts(shape, keeps_rows(shape, self._options, self._options.task), survey, None, slices)
+        return _Facts(schema, ValueSummary.of(rows, schema.titles, self._options), slices)
 
-    def _joined(self, new: _Facts, their_ledgers: list[Ledger]) -> _Facts:
-        old = self._facts or dataclasses.replace(new, survey=None)
-        if (list(old.shape.titles), *old.shape[1:3]) != (list(new.shape.titles), *new.shape[1:3]):
-            before, now = (listed(facts.shape.titles.values(), 20) for facts in (old, new))
-            raise ValueError(
-                f"Every batch needs the same columns, models and order. Earlier ones had {before}; this has {now}."
+    def _joined(self, new: _Facts, their_tallies: list[Tallies]) -> _Facts:
+        old = self._facts or _Facts(new.schema)
+        if not old.schema.has_columns_of(new.schema):
+            raise InputError(
+                "Every batch needs the same columns, models and order. Earlier ones had {before}; this has {now}.",
+                "每个批次的列、模型及其顺序必须相同。之前的批次为 {before}，本批次为 {now}。",
+                before=series(list(old.schema.titles.values()), 20),
+                now=series(list(new.schema.titles.values()), 20),
             )
-        slices = {
-            name: old.slices.get(name, frozenset()) | new.slices.get(name, frozenset())
-            for name in old.slices | new.slices
-        }
-        for name, values in slices.items():
-            check_slices(len(values), name)
-            if len({isinstance(value, str) for value in values if value is not None}) > 1:
-                raise ValueError(f"{name or 'cluster'} is text in some batches and numbers in others. Use one type.")
-        surveys = [facts.survey for facts in (old, new) if facts.survey]
-        survey = Survey.merge(surveys) if surveys else None
-        plan = None
-        with contextlib.suppress(Undecided):  # The rows wait in the buffer until every class has appeared.
-            plan = make_plan(survey, old.shape, self._options) if survey and self._options.task else None
-        if any(ledgers and facts.plan != plan for facts, ledgers in ((old, self._ledgers), (new, their_ledgers))):
-            raise ValueError(
-                "These rows change how earlier ones should be read. Pass scores as score=, and give labels=."
+        slices = new.slices | {name: own | new.slices.get(name, own) for name, own in old.slices.items()}
+        for name, own in slices.items():
+            check_slices(len(own), name)
+            if len({isinstance(value, str) for value in own if value is not None}) > 1:
+                raise mixed_types(name or "cluster")
+        summaries = [facts.values for facts in (old, new) if facts.values]
+        values = ValueSummary.merge(summaries) if summaries else None
+        task = None if values is None else self._task_to_tally(values, old.schema)
+        if (self._tallies and old.task != task) or (their_tallies and new.task != task):
+            raise InputError(
+                "These rows change how earlier ones should be read. Pass scores as score=, and give labels=.",
+                "这些行改变了之前各行的解读方式。请用 score= 传入分数，并给出 labels=。",
             )
-        return _Facts(old.shape, old.keeps_rows, survey, plan, slices)
+        return _Facts(old.schema, values, slices, task)
 
-    def _tally(self, batches: list[Cleaned], plan: Plan) -> None:
-        batch = join_batches(batches)
-        self._ledgers = with_ledger(self._ledgers, tally_batch(batch, plan, self._options))
-        self._buffer, self._buffered, self._losses = [], 0, Losses.merge([self._losses, batch.losses])
+    def _task_to_tally(self, values: ValueSummary, schema: Schema) -> Task | None:
+        """None if the rows must be kept: there is no second pass over them otherwise."""
+        options = self._options
+        with contextlib.suppress(Undecided):  # The rows wait until every class has appeared.
+            task = plan_task(values, schema, options) if options.task else None
+            if task and not (task.needs_rows(schema, options) or task.needs_second_pass(schema, options)):
+                return task
+        return None
+
+    def _tally(self, batches: list[Batch], task: Task) -> None:
+        batch = _afresh(join_batches(batches))
+        self._tallies = piled(self._tallies, tally_batch(task, self._options, False, batch), merge_tallies)
+        self._waiting, self._waiting_values = [], 0
+        self._left_out = LeftOut.merge([self._left_out, batch.left_out])
 
     def _settle(self) -> None:
-        """Leave one merged ledger and no buffer, where rows are not kept."""
-        self._drain_lane()
-        if self._facts and self._facts.plan and not self._facts.keeps_rows:
-            if self._buffer:
-                self._tally(self._buffer, self._facts.plan)
-            if len(self._ledgers) > 1:
-                self._ledgers = [merge_ledgers(self._ledgers)]
+        """Leave one merged tally and no waiting batch, where rows are not kept."""
+        self._drain_buffer()
+        if self._facts and self._facts.task:
+            if self._waiting:
+                self._tally(self._waiting, self._facts.task)
+            if len(self._tallies) > 1:
+                self._tallies = [merge_tallies(self._tallies)]
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         self._settle()
-        return self.__dict__ | {"_lane": None}
+        return self.__dict__ | {"_buffer": None}
 
     def __copy__(self) -> Accumulator:
-        self._drain_lane()
+        """Batches and tallies never change, so both can hold the same."""
+        self._drain_buffer()
         twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__ | {
-            "_buffer": list(self._buffer),
-            "_lane": None,
-        }  # Batches and tallies never change.
+        twin.__dict__ = self.__dict__ | {"_waiting": list(self._waiting), "_buffer": None}
         return twin
 
     def __add__(self, other: Accumulator) -> Accumulator:
         if not isinstance(other, Accumulator):
             return NotImplemented
-        mine, theirs = (vars(side._options) | side._columns for side in (self, other))
-        if differing := [name for name in mine | theirs if name != "rule" and mine.get(name) != theirs.get(name)]:
-            raise ValueError(f"These accumulators differ in {', '.join(differing)}. Create both with the same options.")
-        total, other = copy.copy(self), copy.copy(other)
-        if other._facts is not None:
-            total._facts = self._joined(other._facts, other._ledgers)
-            total._notes = self._notes or other._notes
-            total._buffer += other._buffer
-            total._buffered += other._buffered
-            total._losses = Losses.merge([self._losses, other._losses])
-            for ledger in other._ledgers:
-                total._ledgers = with_ledger(total._ledgers, ledger)
-            if total._facts.plan and total._facts.is_due(total._buffered):
-                total._tally(total._buffer, total._facts.plan)
+        with in_language(self._options.lang):
+            self._require_same_options(other)
+            total, other = copy.copy(self), copy.copy(other)
+            if other._facts is not None:
+                total._facts = self._joined(other._facts, other._tallies)
+                total._notes = self._notes or other._notes
+                total._waiting += other._waiting
+                total._waiting_values += other._waiting_values
+                total._left_out = LeftOut.merge([self._left_out, other._left_out])
+                for tallies in other._tallies:
+                    total._tallies = piled(total._tallies, tallies, merge_tallies)
+                if total._facts.task and total._facts.is_due(total._waiting_values):
+                    total._tally(total._waiting, total._facts.task)
         return total
 
-    def __radd__(self, other: Any) -> Accumulator:
+    def _require_same_options(self, other: Accumulator) -> None:
+        mine, theirs = ({**vars(each._options), **each._options.of_analyses, **each._columns} for each in (self, other))
+        differing = [name for name in mine | theirs if name != "of_analyses" and mine.get(name) != theirs.get(name)]
+        if differing:
+            raise InputError(
+                "These accumulators differ in {names}. Create both with the same options.",
+                "这两个 Accumulator 的 {names} 不同。请用相同的选项创建。",
+                names=joined("cutoff/cost_fp/cost_fn" if name == "rule" else name for name in differing),
+            )
+
+    def __radd__(self, other: object) -> Accumulator:
         """Lets `sum` start from 0."""
         return copy.copy(self) if other == 0 else NotImplemented
 
     def result(self) -> Evaluation:
         """The evaluation of every row so far. More batches may follow."""
-        self._settle()
-        facts = self._facts
-        if facts is None or facts.survey is None:
-            raise nothing_left(Losses.merge([batch.losses for batch in self._buffer]))
-        if facts.keeps_rows or facts.plan is None:
-            study = study_in_memory(join_batches(self._buffer), facts.shape, self._options)
-        else:
-            study = Study(self._options, facts.shape, facts.survey, facts.plan, self._ledgers[0], None, self._losses)
-        study.command, study.notes = self._command, self._notes
-        return Evaluation(analyse(study), self._options.lang)
+        with in_language(self._options.lang):
+            self._settle()
+            facts = self._facts
+            if facts is None or facts.values is None:
+                raise LeftOut.merge([batch.left_out for batch in self._waiting]).nothing_left()
+            if facts.task is None:
+                data = collect(MemorySource(_afresh(join_batches(self._waiting))), self._options, plan_task)
+            else:
+                (tallies,) = self._tallies
+                data = TalliedData(self._options, facts.schema, facts.values, facts.task, tallies, None, self._left_out)
+            data.notes = self._notes
+            return Evaluation(analyse(data, self._command), self._options.lang)
+
+
+def _afresh(batch: Batch) -> Batch:
+    """What is derived from its rows then goes with this copy, and does not stay in the accumulator."""
+    return batch._replace(kept=Rows(batch.kept.columns))

@@ -4,47 +4,48 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from tallymark.analysis.cleaning import clean
-from tallymark.analysis.models import Model
-from tallymark.analysis.options import Options
-from tallymark.analysis.report import analyse
-from tallymark.analysis.results import cutoff_of
-from tallymark.analysis.study import Study
-from tallymark.api.arguments import Arguments
-from tallymark.api.arrays import read_rows, select_in_memory, study_in_memory
-from tallymark.api.evaluation import Evaluation
-from tallymark.api.files import FileOptions, Progress, folded, is_location, open_files, study_of_files
-from tallymark.api.spelling import python_call, python_messages
+from tallymark.analyses.cutoffs import cutoff_of
+from tallymark.analyses.cutoffs.records import Cutoff
+from tallymark.analyses.running import analyse
+from tallymark.api.calls import python_call
+from tallymark.api.evaluation import Evaluation, in_words
+from tallymark.api.opening import FileOptions, Opened, tallied
+from tallymark.api.options import options_from
 from tallymark.catalogue import Metric
-from tallymark.inputs.complaints import OptionError
-from tallymark.records import Cutoff, Label, Task
+from tallymark.engine.selection import Arguments, Given
+from tallymark.inputs.aliases import ArrayLike
+from tallymark.messages.errors import OptionError, in_language
+from tallymark.records import Label, TaskName
+from tallymark.tasks.scoring_model import ScoringModel
+
+if TYPE_CHECKING:
+    from tallymark.engine.drivers.files import Progress
 
 
 def evaluate(
-    truth: Any = None,
-    pred: Any = None,
+    truth: Given = None,
+    pred: Given = None,
     *,
-    score: Any = None,
-    class_scores: Any = None,
-    data: Any = None,
+    score: Given = None,
+    class_scores: Given = None,
+    data: ArrayLike = None,
     id: str | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool | str | Sequence[str] = False,
-    weight: Any = None,
-    by: Any = None,
-    cluster: Any = None,
+    weight: Given = None,
+    by: Given = None,
+    cluster: Given = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
     cutoff: float | str | Metric | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
-    amount: Any = None,
+    amount: Given = None,
     confidence: float | None = 0.95,
     interval: str = "analytic",
     resamples: int = 1000,
@@ -96,52 +97,38 @@ def evaluate(
     >>> result["roc_auc"].value
     0.75
     """
-    arguments = {name: value for name, value in locals().items() if not _is_default(name, value)}
-    with python_messages():
+    arguments = {name: value for name, value in locals().items() if not _is_default(value, _DEFAULTS.get(name))}
+    with in_language(lang):
         return run(arguments, python_call("evaluate", arguments, data is not None))
 
 
-def _is_default(name: str, value: Any) -> bool:
-    default = evaluate.__kwdefaults__.get(name)  # type: ignore[union-attr]
+_DEFAULTS = evaluate.__kwdefaults__ or {}
+
+
+def _is_default(value: object, default: object) -> bool:
     return value is default or (type(value) is type(default) and value == default)
 
 
-def run(arguments: dict[str, Any], command: str, progress: Progress | None = None) -> Evaluation:
-    """`arguments` are those of `evaluate`, and optionally `also` for the metrics that checks will ask for."""
-    with _study(dict(arguments), progress) as (study, inputs):
-        study.command = command
-        return Evaluation(analyse(study), study.options.lang, inputs)
+def run(
+    arguments: Mapping[str, Any], command: str, progress: Progress | None = None, for_checks: tuple[Metric, ...] = ()
+) -> Evaluation:
+    """`arguments` are those of `evaluate`, and `for_checks` the metrics that checks will ask for."""
+    with _tallied("evaluate", dict(arguments), progress, for_checks) as (data, paths, is_own_copy):
+        # Whoever names a few metrics of a small sample is probably in a loop, and may never look at the rest.
+        defers = is_own_copy and data.options.metrics is not None and not data.schema.having("by")
+        return Evaluation(analyse(data, command, defers), data.options.lang, paths)
 
 
-@contextlib.contextmanager
-def _study(arguments: dict[str, Any], progress: Progress | None = None) -> Iterator[tuple[Study, list[Path]]]:
-    """The tallied rows and the files that they came from. On a cluster, the tallies live as long as the context."""
-    data, scheduler = arguments.pop("data", None), arguments.pop("scheduler", None)
-    given = Arguments(*(arguments.pop(name, None) for name in Arguments._fields))
-    reading = FileOptions(*(arguments.pop(name, None) for name in FileOptions._fields))
-    options = Options(**arguments)
-    is_dask = type(data).__module__.startswith("dask")
-    if data is None or not is_location(data):
-        for name, value in (*reading._asdict().items(), ("scheduler", None if is_dask else scheduler)):
-            if value is not None:
-                raise OptionError(f"{name}= is for files, but data= is not a path. Leave it out.")
-        files = None
-    else:
-        options = folded(options) if reading.label_case == "fold" else options
-        files = open_files(data, given, reading, options)
-    if is_dask or scheduler is not None:
-        from tallymark.api.cluster import study_on_cluster
-
-        with study_on_cluster(files or data, given, options, scheduler) as study:
-            yield study, files.paths if files else []
-    elif files is not None:
-        yield study_of_files(files, options, progress), files.paths
-    else:
-        selection, get, notes = select_in_memory(given, data)
-        rows, shape = read_rows(selection, get and (lambda key, name: get(name)))
-        study = study_in_memory(clean(rows, shape.titles, options.missing), shape, options)
-        study.notes = notes
-        yield study, []
+def _tallied(
+    caller: str, arguments: dict[str, Any], progress: Progress | None = None, for_checks: tuple[Metric, ...] = ()
+) -> contextlib.AbstractContextManager[Opened]:
+    data = arguments.pop("data", None)
+    given = Arguments(*[arguments.pop(name, None) for name in Arguments._fields])
+    reading = FileOptions(*[arguments.pop(name, None) for name in FileOptions._fields])
+    options = options_from(arguments, caller)
+    return tallied(
+        data, given, reading, dataclasses.replace(options, for_checks=for_checks) if for_checks else options, progress
+    )
 
 
 class Threshold(float):
@@ -155,7 +142,7 @@ class Threshold(float):
         return getattr(self.record, name)
 
 
-def choose_cutoff(truth: Any, score: Any, cutoff: float | str | Metric | None = None, **options: Any) -> Threshold:
+def choose_cutoff(truth: Given, score: Given, cutoff: float | str | Metric | None = None, **options: Any) -> Threshold:
     """The best threshold, as an observed score in the user's own units. Takes `evaluate`'s options.
 
     A row is flagged when its score is at least the threshold, or at most for `lower_is_positive=True`. If it is best
@@ -164,11 +151,14 @@ def choose_cutoff(truth: Any, score: Any, cutoff: float | str | Metric | None = 
     >>> choose_cutoff([0, 0, 1, 1], [10, 60, 40, 90], cost_fp=1, cost_fn=5)
     40.0
     """
-    with python_messages(), _study({"truth": truth, "score": score, "cutoff": cutoff, **options}) as (study, _):
-        if study.options.rule is None or len(study.shape.models) > 1:
-            raise OptionError("choose_cutoff takes one score, and a cutoff= rule or cost_fp= and cost_fn=.")
-        model = Model(study, study.shape.models[0])
-        record = dataclasses.replace(cutoff_of(model, {}), reason=None)
+    arguments = {"truth": truth, "score": score, "cutoff": cutoff, **options}
+    with in_language(options.get("lang")), _tallied("choose_cutoff", arguments) as (data, _, _):
+        if data.options.rule is None or len(data.schema.models) > 1:
+            raise OptionError(
+                "choose_cutoff takes one score, and a cutoff= rule or cost_fp= and cost_fn=.",
+                "choose_cutoff 需要一列分数，以及 cutoff= 规则或 cost_fp= 和 cost_fn=。",
+            )
+        record = dataclasses.replace(cutoff_of(ScoringModel(data, data.schema.models[0]), {}), reason=None)
     threshold = Threshold(record.threshold)
-    threshold.record = record
+    threshold.record = in_words(record, data.options.lang)
     return threshold

@@ -6,31 +6,41 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Sequence
-from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from tallymark.analysis.checks import judge, parse_check
-from tallymark.analysis.limits import MOST_MATRIX_CLASSES
-from tallymark.analysis.options import require_choice
+from tallymark.analyses.classes import Classes
+from tallymark.analyses.cutoffs import Cutoffs
+from tallymark.analyses.cutoffs.records import Cutoff
+from tallymark.analyses.report import Report
+from tallymark.api.checks import judge, parse_check
 from tallymark.catalogue import Metric, metric_named
-from tallymark.inputs.complaints import listed
-from tallymark.messages import LANGUAGES, translate
-from tallymark.records import Array, Check, Cutoff, Estimate, Finding, Label, ModelResult, Report, Task
+from tallymark.display.text import printable
+from tallymark.engine.limits import MOST_MATRIX_CLASSES
+from tallymark.engine.options import require_choice
+from tallymark.messages.errors import InputError, in_language, listed
+from tallymark.messages.message import LANGUAGES, Message, render
+from tallymark.records import Array, Check, Estimate, Finding, Label, ModelResult, TaskName
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
 Key = str | Metric | tuple[str | Metric, str]
+Record = TypeVar("Record", Estimate, Cutoff, Finding, Check)
 
 
-def _view(name: str) -> Any:
-    """Views load on first use: Polars, Matplotlib and Jinja each take longer to import than most evaluations."""
-    return import_module(f"tallymark.views.{name}")
+def in_words(record: Record, lang: str) -> Record:
+    """A record as users get it, with its messages as plain text."""
+    changes: dict[str, Any] = {}
+    for name in record.__dataclass_fields__:
+        if isinstance(value := getattr(record, name), Message):
+            changes[name] = value.render(lang)
+        elif isinstance(value, dict):
+            changes[name] = {key: in_words(each, lang) for key, each in value.items()}
+    return dataclasses.replace(record, **changes) if changes else record
 
 
 class Checks(tuple[Check, ...]):
@@ -40,12 +50,22 @@ class Checks(tuple[Check, ...]):
         return all(check.passed for check in self)
 
     def __repr__(self) -> str:
-        printable = _view("text").printable
-        return "\n".join(f"{'PASS' if check.passed else 'FAIL'} {printable(check.message)}" for check in self)
+        return "\n".join(f"{'PASS' if check.passed else 'FAIL'} {printable(str(check.message))}" for check in self)
 
 
 class Evaluation:
-    """Print it for one screen, index it for an `Estimate`, or save it as a report. `report` has every record."""
+    """Print it for one screen, index it for an `Estimate`, or save it as a report.
+
+    Each table of an analysis is an attribute that holds a Polars frame. Views load on first use, since Polars,
+    Matplotlib and Jinja each take longer to import than most evaluations.
+    """
+
+    metrics: pl.DataFrame
+    comparisons: pl.DataFrame
+    classes: pl.DataFrame
+    confusions: pl.DataFrame
+    deciles: pl.DataFrame
+    slices: pl.DataFrame
 
     def __init__(self, report: Report, lang: str = "en", inputs: Sequence[Path] = ()) -> None:
         self.report, self.lang, self._inputs = report, lang, tuple(inputs)
@@ -62,7 +82,19 @@ class Evaluation:
             raise KeyError(
                 f"{model.name!r} has no {metric!r}. Add it to metrics=, or choose from {', '.join(model.metrics)}."
             )
-        return model.metrics[metric]
+        return in_words(model.metrics[metric], self.lang)
+
+    def __getattr__(self, name: str) -> pl.DataFrame:
+        for section in () if name.startswith("_") or name == "report" else self.report.sections:
+            if table := section.tables(self.report).get(name):
+                from tallymark.views.frames import frame
+
+                return vars(self).setdefault(name, frame(table, self.lang))
+        raise AttributeError(f"An evaluation has no attribute {name!r}.", name=name, obj=self)
+
+    def __dir__(self) -> list[str]:
+        tables = [name for section in self.report.sections for name in section.tables(self.report)]
+        return list({*super().__dir__(), *tables})
 
     def __contains__(self, key: Key) -> bool:
         metric, name = self._named(key)
@@ -73,7 +105,7 @@ class Evaluation:
         metric, model = key if isinstance(key, tuple) else (key, None)
         name = metric.name if isinstance(metric, Metric) else metric
         if not any(info.name == name for info in self.report.metrics):
-            with contextlib.suppress(ValueError):
+            with contextlib.suppress(InputError):
                 name = metric_named(name).name
         return name, model
 
@@ -83,13 +115,17 @@ class Evaluation:
         return self.report.models[-1 if name is None else self.models.index(name)]
 
     def __repr__(self) -> str:
-        return str(_view("terminal").render(self.report, self.lang))
+        from tallymark.views import terminal
+
+        return terminal.render(self.report, self.lang)
 
     def _repr_html_(self) -> str:
-        return str(_view("html").notebook(self.report, self.lang))
+        from tallymark.views import html
+
+        return html.notebook(self.report, self.lang)
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return self.report.task
 
     @property
@@ -110,20 +146,20 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
-        return translate(self.report.verdict, self.lang)
+        return render(self.report.verdict, self.lang)
 
     @property
     def findings(self) -> list[Finding]:
-        return [Finding(finding.kind, translate(finding.message, self.lang)) for finding in self.report.findings]
+        return [in_words(finding, self.lang) for finding in self.report.findings]
 
     @property
     def assumptions(self) -> list[str]:
-        return [translate(assumption, self.lang) for assumption in self.report.assumptions]
+        return [render(assumption, self.lang) for assumption in self.report.assumptions]
 
     @property
     def cutoffs(self) -> dict[str, Cutoff]:
         """By model, for those whose labels come from a score."""
-        return {model.name: model.cutoff for model in self.report.models if model.cutoff is not None}
+        return {model: in_words(each, self.lang) for model, each in self.report.section(Cutoffs).by_model.items()}
 
     @property
     def confusion_matrix(self) -> Array:
@@ -132,7 +168,7 @@ class Evaluation:
 
     def confusion_matrix_of(self, model: str | None) -> Array:
         """Truth in rows, in the order of `labels`. Predicted labels that are no class are further columns."""
-        cells = self._model(model).confusion
+        cells = self.report.section(Classes).confusions.get(self._model(model).name)
         if cells is None:
             raise ValueError(
                 "A confusion matrix needs one predicted class per row. Pass pred=, or a cutoff= for scores."
@@ -145,44 +181,13 @@ class Evaluation:
         matrix[cells.truth, cells.pred] = cells.count
         return matrix
 
-    @cached_property
-    def metrics(self) -> pl.DataFrame:
-        return self._table("metrics")
-
-    @cached_property
-    def comparisons(self) -> pl.DataFrame:
-        return self._table("comparisons")
-
-    @cached_property
-    def classes(self) -> pl.DataFrame:
-        return self._table("classes")
-
-    @cached_property
-    def confusions(self) -> pl.DataFrame:
-        return self._table("confusions")
-
-    @cached_property
-    def deciles(self) -> pl.DataFrame:
-        return self._table("deciles")
-
-    @cached_property
-    def slices(self) -> pl.DataFrame:
-        return self._table("slices")
-
-    def _table(self, name: str) -> pl.DataFrame:
-        return getattr(_view("tables"), name)(self.report, self.lang)
-
     def check(self, *checks: str) -> Checks:
         """Judge the last model by requirements such as "roc_auc>=0.74" or "delta.macro_f1.low>=-0.01".
 
         The result is truthy if all hold. Those that fail are printed, and all of them join the saved report.
         """
         judged = self.record_checks(*checks)
-        if failed := [
-            dataclasses.replace(check, message=translate(check.message, self.lang))
-            for check in judged
-            if not check.passed
-        ]:
+        if failed := [check for check in judged if not check.passed]:
             print(Checks(failed))
         return judged
 
@@ -190,24 +195,31 @@ class Evaluation:
         """`check`, without printing."""
         if not checks:
             raise ValueError("There is nothing to check. Pass a requirement such as 'roc_auc>=0.74'.")
-        judged = Checks(
-            judge(self.report, parse_check(check, [info.name for info in self.report.metrics])) for check in checks
-        )
+        names = [info.name for info in self.report.metrics]
+        with in_language(self.lang):
+            judged = [judge(self.report, parse_check(check, names)) for check in checks]
         recorded = {check.check: check for check in (*self.report.checks, *judged)}
         self.report = dataclasses.replace(self.report, checks=list(recorded.values()))
-        return judged
+        return Checks(in_words(check, self.lang) for check in judged)
 
     def plot(self, kind: str, ax: Axes | None = None, *, model: str | None = None, lang: str | None = None) -> Axes:
         """Draw one of the kinds in `tallymark.plot`. `model` chooses for the kinds that show only one."""
-        return _view("plots").draw(self.report, kind, ax, self._language(lang), model)
+        from tallymark.views import plots
+
+        return plots.draw(self.report, kind, ax, self._language(lang), model)
 
     def to_dict(self, *, lang: str | None = None) -> dict[str, Any]:
         """Everything but plot data, as strict JSON types. An undefined value is None, with a reason."""
-        return dict(_view("document").to_dict(self.report, self._language(lang)))
+        from tallymark.views import document
+
+        return document.to_dict(self.report, self._language(lang))
 
     def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
         """Write .html, .json, .md or .xlsx: whole or not at all, and never over an input."""
-        _view("files").save(self.report, path, self._language(lang), self._inputs)
+        from tallymark.views import files
+
+        with in_language(lang or self.lang):
+            files.save(self.report, path, self._language(lang), self._inputs)
 
     def _language(self, lang: str | None) -> str:
         require_choice("lang", lang, (*LANGUAGES, None))

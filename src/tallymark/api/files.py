@@ -1,162 +1,90 @@
-"""Evaluate files: open them, find the columns, and stream their batches through the tallies."""
+"""Evaluate files: open them, find the columns, and read them here or on Dask."""
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
-import itertools
-import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.analysis.cleaning import Cleaned, Losses, clean
-from tallymark.analysis.options import Options
-from tallymark.analysis.plan import make_plan
-from tallymark.analysis.shape import Plan, Shape
-from tallymark.analysis.study import Study, join_batches, keeps_rows, nothing_left, tally_batch, with_ledger
-from tallymark.analysis.survey import Survey
-from tallymark.api.arguments import Arguments, Named, Selection, inferred, select
-from tallymark.api.arrays import NUMERIC_ROLES, read_rows, study_in_memory
-from tallymark.api.joining import join_on_id
-from tallymark.inputs.complaints import OptionError
-from tallymark.inputs.rows import Key
+from tallymark.api.joining import Location, join_on_id
+from tallymark.api.opening import FileOptions, Opened, require_dask
+from tallymark.engine.collector import collect
+from tallymark.engine.data import TalliedData
+from tallymark.engine.drivers.files import FileSource, Progress, first_layout
+from tallymark.engine.options import Options, as_classes
+from tallymark.engine.selection import Arguments, Named, Selection, inferred, select
+from tallymark.engine.tallies import present
+from tallymark.inputs.labels import is_text
+from tallymark.messages.errors import OptionError
+from tallymark.messages.message import Option, Text
+from tallymark.records import Label
 from tallymark.sources.case import fold_label
-from tallymark.tallies.ledger import Ledger, merge_ledgers
+from tallymark.tasks.inferring import expects_classes, plan_task
 
 if TYPE_CHECKING:
-    from tallymark.sources import Batch, Layout, Table
-
-Progress = Callable[[float], None]
+    from tallymark.sources import Table
 
 
-class FileOptions(NamedTuple):
-    id: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    label_case: Any = None
+@contextlib.contextmanager
+def tallied_files(
+    location: Location, given: Arguments, reading: FileOptions, options: Options, progress: Progress | None
+) -> Iterator[Opened]:
+    options = _folded(options) if reading.label_case == "fold" else options
+    table, selection, notes = _opened(location, given, reading, options)
+    layout = first_layout(table, selection, expects_classes(options))
+    with contextlib.ExitStack() as connection:
+        if reading.scheduler is None:
+            source = FileSource(table, selection, layout, options, progress)
+            data, layout = collect(source, options, plan_task), source.layout
+        else:
+            require_dask(options)
+            from tallymark.engine.drivers.dask import DaskSource, Reading, connected
+
+            connection.enter_context(connected(reading.scheduler))
+            remote = DaskSource.of_parts(table.parts, Reading(selection, options, layout))
+            data, layout = collect(remote, options, plan_task), present(remote.reading.layout)
+            sources.check_label_case(_text_labels(data), table.label_case)  # No one worker has seen them all.
+        data.notes = [*table.notes(layout), *notes]
+        yield Opened(data, tuple(path.resolve() for path in table.paths))
 
 
-class Files(NamedTuple):
-    table: Table
-    selection: Selection
-    notes: list[str]
-
-    @property
-    def paths(self) -> list[Path]:
-        return [path.resolve() for path in self.table.paths]
-
-
-def is_location(data: Any) -> bool:
-    items = data if isinstance(data, list | tuple) else [data]
-    return all(isinstance(item, str | os.PathLike) for item in items)
-
-
-def open_files(data: Any, given: Arguments, reading: FileOptions, options: Options) -> Files:
-    def open_table(location: Any) -> Table:
+def _opened(
+    location: Location, given: Arguments, reading: FileOptions, options: Options
+) -> tuple[Table, Selection, list[Text]]:
+    def open_table(location: Location) -> Table:
         return sources.open_table(
             location, encoding=reading.encoding, sheet=reading.sheet, label_case=reading.label_case
         )
 
     if reading.id is None:
-        table = open_table(data)
+        table = open_table(location)
         given, notes = inferred(given, table.columns, table.name)
     else:
-        table, given, notes = join_on_id(data, open_table, reading.id, given, options.missing == "drop")
+        table, given, notes = join_on_id(location, open_table, reading.id, given, options.missing == "drop")
     selection = select(given, table.columns)
     for (role, _), source in selection.items():
         if not isinstance(source, Named):
-            raise OptionError(f"With files, {role}= must name a column, but is {type(source).__name__}.")
-    return Files(table, selection, notes)
+            raise OptionError(
+                "With files, {role} must name a column, but is {kind}.",
+                "读取文件时，{role} 必须是列名，实际为 {kind}。",
+                role=Option(role),
+                kind=type(source).__name__,
+            )
+    return table, selection, notes
 
 
-def folded(options: Options) -> Options:
+def _folded(options: Options) -> Options:
     """Spell the user's labels as a table with `label_case="fold"` does."""
 
-    def fold(label: Any) -> Any:
+    def fold(label: Label) -> Label:
         return fold_label(label) if isinstance(label, str) else label
 
-    labels = None if options.labels is None else [fold(label) for label in options.labels]
-    return dataclasses.replace(options, positive=fold(options.positive), labels=labels)
+    labels = None if options.labels is None else as_classes(list(map(fold, options.labels)))
+    return dataclasses.replace(options, positive=options.positive and fold(options.positive), labels=labels)
 
 
-def _use(key: Key) -> str:
-    return "numbers" if key[0] in NUMERIC_ROLES else "keys" if key[0] in ("by", "cluster") else "labels"
-
-
-def first_layout(files: Files, options: Options) -> Layout:
-    uses: dict[str, Any] = {
-        use: tuple(dict.fromkeys(name for key, names in files.selection.items() if _use(key) == use for name in names))
-        for use in ("labels", "numbers", "keys")
-    }
-    return files.table.layout(
-        sources.Wanted(**uses, classes=bool(options.labels) or options.task not in (None, "regression"))
-    )
-
-
-def read_batch(batch: Batch, selection: Selection, missing: str) -> tuple[Cleaned, Shape]:
-    rows, shape = read_rows(selection, lambda key, name: getattr(batch, _use(key))[name])
-    return clean(rows, shape.titles, missing, batch.locate), shape
-
-
-def study_of_files(files: Files, options: Options, progress: Progress | None) -> Study:
-    def batches(layout: Layout) -> Iterator[tuple[Cleaned, Shape]]:
-        for batch in files.table.batches(layout):
-            yield read_batch(batch, files.selection, options.missing)
-            if progress:
-                progress(files.table.progress)
-
-    study, layout = sources.with_settled_layout(
-        lambda layout: _read(partial(batches, layout), options), first_layout(files, options)
-    )
-    study.notes = [*files.table.notes(layout), *files.notes]
-    return study
-
-
-def _read(batches: Callable[[], Iterator[tuple[Cleaned, Shape]]], options: Options) -> Study:
-    stream = batches()
-    start = list(itertools.islice(stream, 2))
-    if not start:
-        raise nothing_left(Losses())
-    shape = start[0][1]
-    cleaned = (batch for batch, _ in itertools.chain(_drained(start), stream))
-    if len(start) == 1 or keeps_rows(shape, options, options.task or "multiclass"):
-        return study_in_memory(join_batches(list(cleaned)), shape, options)
-    plan, survey, ledgers, losses = _stream(cleaned, shape, options, None)
-    if (final := make_plan(survey, shape, options)) != plan:
-        _, _, ledgers, _ = _stream((batch for batch, _ in batches()), shape, options, final)
-    return Study(options, shape, survey, final, merge_ledgers(ledgers), None, losses)
-
-
-def _drained(items: list[Any]) -> Iterator[Any]:
-    while items:
-        yield items.pop(0)
-
-
-def _stream(
-    batches: Iterator[Cleaned], shape: Shape, options: Options, settled: Plan | None
-) -> tuple[Plan | None, Survey, Sequence[Ledger], Losses]:
-    """Tally under the plan that the first rows suggest. If later rows overturn it, only the survey goes on."""
-    plan, survey, holds = settled, None, True
-    ledgers: list[Ledger] = []
-    losses = Losses()
-    for batch in batches:
-        losses = Losses.merge([losses, batch.losses])
-        if len(batch.kept) and not (survey and survey.covers(batch.kept)):
-            seen = Survey.of(batch.kept, shape.titles, options)
-            survey = Survey.merge([survey, seen]) if survey else seen
-        if settled is None and holds:
-            suggested = _suggested(survey, shape, options)
-            holds, plan = suggested is not None and plan in (None, suggested), suggested
-        ledgers = with_ledger(ledgers, tally_batch(batch, plan, options)) if holds and plan else []
-    if survey is None:
-        raise nothing_left(losses)
-    return plan if holds else None, survey, ledgers, losses
-
-
-def _suggested(survey: Survey | None, shape: Shape, options: Options) -> Plan | None:
-    try:
-        return survey and make_plan(survey, shape, options)
-    except ValueError:  # Later rows may settle it; if not, the final plan raises this again.
-        return None
+def _text_labels(data: TalliedData) -> list[str]:
+    tallies = [own.labels for own in data.whole.models.values() if own.labels is not None]
+    return [label for tally in tallies if is_text(tally.labels) for label in tally.labels]

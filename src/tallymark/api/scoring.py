@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from tallymark import metrics
 from tallymark.catalogue import Metric, metric_named
 from tallymark.catalogue.custom import RowMetric
-from tallymark.catalogue.scores import AVERAGE_PRECISION
-from tallymark.inputs.complaints import listed
+from tallymark.catalogue.of_ranks import AVERAGE_PRECISION
+from tallymark.messages.errors import listed
 from tallymark.metrics._pairs import Pair
 from tallymark.metrics._scored import read_scored
+
+if TYPE_CHECKING:
+    from sklearn.utils.metadata_routing import MetadataRequest
+
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.kernels.compiling import Array
+    from tallymark.records import Label
 
 LABELS, VALUES, PROBABILITIES, SCORES = "labels", "values", "probabilities", "scores"
 GIVEN_SCORES = "scores as the estimator gives them"
@@ -32,15 +39,17 @@ FORWARDED = tuple(
     "normalized_mutual_info rand v_measure".split()
 )
 
+Made = TypeVar("Made")
+
 
 class Entry(NamedTuple):
-    function: Callable[..., Any]
+    function: Callable[..., float]
     reads: str
     sign: int = 1
-    positive: Any = None  # the class whose score is read, if not the last
+    positive: Label | None = None  # the class whose score is read, if not the last
 
 
-def _likelihood_ratio(which: int, *args: Any, **kwargs: Any) -> float:
+def _likelihood_ratio(which: int, *args: ArrayLike, **kwargs: ArrayLike) -> float:
     return metrics.class_likelihood_ratios(*args, replace_undefined_by=1.0, **kwargs)[which]
 
 
@@ -65,7 +74,7 @@ ENTRIES = _only_in_scikit_learn()
 def _entry(metric: Metric) -> Entry:
     sign, reads = 1 if metric.better == "higher" else -1, READS[metric.reads]
     if metric.function is None:
-        takes_scores = isinstance(metric, RowMetric) and metric.takes == "scores"
+        takes_scores = metric.takes == "scores" if isinstance(metric, RowMetric) else reads not in (LABELS, VALUES)
         return Entry(partial(_by_evaluate, metric), GIVEN_SCORES if takes_scores else VALUES, sign)
     function = getattr(metrics, metric.function)
     if metric.arguments:
@@ -75,17 +84,26 @@ def _entry(metric: Metric) -> Entry:
     return Entry(function, reads, sign, 1 if metric == AVERAGE_PRECISION else None)
 
 
-def _size_of(function: Callable[..., float], *args: Any, **kwargs: Any) -> float:
+def _size_of(function: Callable[..., float], *args: object, **kwargs: object) -> float:
     return abs(function(*args, **kwargs))
 
 
-def _by_evaluate(metric: Metric, truth: Any, given: Any, sample_weight: Any = None) -> float:
+def _by_evaluate(
+    metric: Metric, truth: ArrayLike, given: ArrayLike, classes: ArrayLike = None, sample_weight: ArrayLike = None
+) -> float:
+    """For a metric that has no function. `given` are scores if the estimator's `classes` come with them."""
     from tallymark.api.entry import evaluate
+    from tallymark.tasks.inferring import task_for
 
     if isinstance(metric, RowMetric):
         return float(np.average(metric.per_row(np.asarray(truth), np.asarray(given)), weights=sample_weight))
-    task: Any = "multilabel" if np.ndim(truth) > 1 else "multiclass" if "classes" in metric.situations else "binary"
-    return evaluate(truth, given, task=task, weight=sample_weight, metrics=metric, confidence=None)[metric].value
+    is_table = np.ndim(truth) > 1
+    predictions: dict[str, Any] = {"pred": given, "task": task_for(metric, is_table).name}
+    if classes is not None and np.ndim(given) == 1:
+        predictions = {"score": given, "labels": classes, "positive": classes[1]}
+    elif classes is not None:
+        predictions = {"class_scores": given, "labels": None if is_table else classes}
+    return evaluate(truth, **predictions, weight=sample_weight, metrics=metric, confidence=None)[metric].value
 
 
 def _entry_named(name: str) -> Entry:
@@ -103,18 +121,18 @@ def _entry_named(name: str) -> Entry:
 class Scorer:
     def __init__(self, entries: dict[str, Entry]) -> None:
         self.entries, self.names = entries, tuple(entries)
-        self._weight_request: Any = None
+        self._weight_request: bool | str | None = None
 
     def _accept_sample_weight(self) -> bool:
         """scikit-learn asks this of each scorer in a dict."""
         return True
 
-    def set_score_request(self, *, sample_weight: Any) -> Scorer:
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Scorer:
         """With scikit-learn's metadata routing enabled, say whether to be given weights."""
         self._weight_request = sample_weight
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRequest:
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=repr(self))
@@ -124,15 +142,17 @@ class Scorer:
     def __repr__(self) -> str:
         return f"tallymark.scorer({listed(self.names, len(self.names))})"
 
-    def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> Any:
-        outputs: dict[Any, Any] = {}
+    def __call__(
+        self, estimator: Any, X: object, y_true: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float | dict[str, float]:
+        outputs: dict[Hashable, Any] = {}
 
-        def once(key: Any, make: Callable[[], Any]) -> Any:
+        def once(key: Hashable, make: Callable[[], Made]) -> Made:
             if key not in outputs:
                 outputs[key] = make()
             return outputs[key]
 
-        def output(method: str) -> Any:
+        def output(method: str) -> ArrayLike:
             return once(method, lambda: getattr(estimator, method)(X))
 
         def score(name: str) -> float:
@@ -143,7 +163,10 @@ class Scorer:
             if reads == LABELS:
                 return sign * function(once(LABELS, lambda: Pair(y_true, output("predict"), sample_weight)), None)
             method, column = _method(estimator, reads, name), _column(estimator, positive)
-            if reads == GIVEN_SCORES or getattr(function, "func", None) in UNREAD:
+            if reads == GIVEN_SCORES:
+                scores = _scores(y_true, method, output(method), column)
+                return sign * function(y_true, scores, estimator.classes_, **weights)
+            if getattr(function, "func", None) in UNREAD:
                 return sign * function(y_true, _scores(y_true, method, output(method), column), **weights)
             read = once(
                 (method, column),
@@ -156,7 +179,7 @@ class Scorer:
         return scores if len(scores) > 1 else scores[self.names[0]]
 
 
-def _method(estimator: Any, reads: str, name: str) -> str:
+def _method(estimator: object, reads: str, name: str) -> str:
     for method in METHODS[reads]:
         if hasattr(estimator, method):
             return method
@@ -165,13 +188,13 @@ def _method(estimator: Any, reads: str, name: str) -> str:
     )
 
 
-def _column(estimator: Any, positive: Any) -> int:
+def _column(estimator: object, positive: Label | None) -> int:
     classes = getattr(estimator, "classes_", [])
     is_first = positive is not None and not isinstance(classes, list) and len(classes) == 2 and classes[0] == positive
     return 0 if is_first else 1
 
 
-def _scores(y: Any, method: str, output: Any, column: int) -> Any:
+def _scores(y: ArrayLike, method: str, output: Array | list[Array], column: int) -> Array:
     """For two classes, the score of one of them; otherwise a column per class or label."""
     if isinstance(output, list):
         return np.column_stack([label[:, -1] for label in output])
@@ -203,5 +226,5 @@ def scorer(*names: str | Metric) -> Scorer:
     return Scorer(entries)
 
 
-def _forwarded(name: str, *args: Any, **kwargs: Any) -> float:
+def _forwarded(name: str, *args: object, **kwargs: object) -> float:
     return getattr(metrics, name)(*args, **kwargs)

@@ -8,15 +8,16 @@ import functools
 import math
 import re
 
-from tallymark.catalogue import class_scores, errors, labels, scores, tables
+from tallymark.catalogue import of_errors, of_labels, of_ranks, of_rows, tables
 from tallymark.catalogue.averages import AVERAGES, averaged, can_be_averaged
 from tallymark.catalogue.record import CountMetric, Entry, Family, Metric
-from tallymark.inputs.complaints import OptionError, listed
+from tallymark.messages.errors import InputError, OptionError, listed
+from tallymark.messages.message import Message, joined
 
 __all__ = ["FAMILIES", "METRICS", "Metric", "entries", "is_taken", "metric_named"]
 
-_HOMES = (labels, scores, class_scores, errors)
-_RATES = (labels.PRECISION, labels.RECALL, labels.F1, labels.JACCARD)
+_HOMES = (of_labels, of_ranks, of_rows, of_errors)
+_RATES = (of_labels.PRECISION, of_labels.RECALL, of_labels.F1, of_labels.JACCARD)
 METRICS: dict[str, Metric] = {
     metric.name: metric
     for metric in (
@@ -46,16 +47,27 @@ def _familiar_names() -> dict[str, str]:
     return familiar
 
 
-def metric_named(name: str) -> Metric:
+def metric_named(name: object) -> Metric:
     if not isinstance(name, str):
-        raise OptionError(f"A metric is a name, or comes from row_metric or count_metric, but this is {name!r}.")
+        raise OptionError(
+            "A metric is a name, or comes from row_metric or count_metric, but this is {given!r}.",
+            "指标应为名称，或由 row_metric、count_metric 创建，实际为 {given!r}。",
+            given=name,
+        )
     if metric := _found(name.strip().lower()):
         return metric
     if any(name in (entry.name, entry.function) for entry in tables.ENTRIES):
-        raise ValueError(f"{name} is a table or a curve, not one number. Call it from tallymark.metrics.")
-    close = difflib.get_close_matches(name.lower(), [*METRICS, *FAMILIES, *_familiar_names()], 3)
-    advice = f"The closest are {listed(close)}." if close else f"Choose from {', '.join([*METRICS, *FAMILIES])}."
-    raise ValueError(f"There is no metric called {name!r}. {advice}")
+        raise InputError(
+            "{name} is a table or a curve, not one number. Call it from tallymark.metrics.",
+            "{name} 是表格或曲线，不是单个数值。请从 tallymark.metrics 调用。",
+            name=name,
+        )
+    advice = Message("Choose from {names}.", "可选：{names}。", names=joined([*METRICS, *FAMILIES]))
+    if close := difflib.get_close_matches(name.lower(), [*METRICS, *FAMILIES, *_familiar_names()], 3):
+        advice = Message("The closest are {names}.", "最接近的是 {names}。", names=listed(close))
+    raise InputError(
+        "There is no metric called {name!r}. {advice}", "没有名为 {name!r} 的指标。{advice}", name=name, advice=advice
+    )
 
 
 def is_taken(name: str) -> bool:
@@ -69,7 +81,12 @@ def _found(name: str) -> Metric | None:
     if family := FAMILIES.get(base):
         return _of_family(family, parameter if at else None)
     if base in METRICS and at:
-        raise ValueError(f"{base} takes no parameter. Leave out '@{parameter}'.")
+        raise InputError(
+            "{name} takes no parameter. Leave out '@{parameter}'.",
+            "{name} 不带参数。请去掉 '@{parameter}'。",
+            name=base,
+            parameter=parameter,
+        )
     if base in METRICS:
         return METRICS[base]
     if re.fullmatch(r"f\d{1,6}(\.\d+)?", name):
@@ -86,8 +103,14 @@ def _of_family(family: Family, parameter: str | None) -> Metric:
     if parameter is None and family.default is not None:
         return family.build(family.default)
     number = float(parameter) if parameter and re.fullmatch(NAME, f"a@{parameter}") else math.nan
-    if not (math.isfinite(number) and family.is_valid(number)):
-        raise ValueError(f"{family.name} takes {family.takes}, as in '{family.name}@{family.example:g}'.")
+    if not (math.isfinite(number) and family.domain.holds(number)):
+        raise InputError(
+            "{name} takes {takes}, as in '{name}@{example:g}'.",
+            "{name} 的参数应为{takes}，如 '{name}@{example:g}'。",
+            name=family.name,
+            takes=family.domain.description,
+            example=family.example,
+        )
     return _member(family, number)
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from tallymark.catalogue.labels import ACCURACY, JACCARD, PRECISION, RECALL
+from tallymark.catalogue import reasons
+from tallymark.catalogue.of_labels import ACCURACY, F1, JACCARD, PRECISION, RECALL
 from tallymark.catalogue.record import UNIT, CountMetric
-from tallymark.formulas import labels as f
+from tallymark.formulas import rates as f
+from tallymark.tallies.counts import Counts
 
 # For each: the formula, and patterns of the title and the meaning in both languages.
-AVERAGES: dict[str, Any] = {
+AVERAGES: dict[str, tuple[Callable[[f.Formula, Counts], f.Ratio], tuple[str, str], tuple[str, str]]] = {
     "macro": (
         f.macro,
         ("Macro {}", "宏平均{}"),
@@ -68,5 +70,8 @@ def averaged(average: str, rate: CountMetric) -> CountMetric:
         same_as=ACCURACY if is_accuracy else None,
         if_balanced=ACCURACY if average == "macro" and rate == RECALL else None,
         arguments={**rate.arguments, "average": average},
-        undefined="no_positives",
+        undefined=reasons.NO_POSITIVES,
     )
+
+
+MACRO_F1 = averaged("macro", F1)

@@ -7,17 +7,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from tallymark.catalogue import is_taken
+from tallymark.catalogue import is_taken, reasons
 from tallymark.catalogue.record import ANY, BINARY, CLASSIFYING, REGRESSION, CountMetric, MeanMetric
-from tallymark.formulas.labels import Ratio
+from tallymark.formulas.rates import Ratio
 from tallymark.inference.derivative import Traced
-from tallymark.inputs.complaints import OptionError
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.counts import Counts
+from tallymark.messages.errors import ArgumentError, InputError
+from tallymark.tallies.counts import Counts, Quantity
 
 Better = Literal["higher", "lower"]
 
@@ -28,13 +28,10 @@ class RowMetric(MeanMetric):
 
     takes: Literal["labels", "scores"] | None
 
-    def needs_rows(self, task: str | None) -> bool:
-        return task != "regression"
-
 
 def row_metric(
     name: str,
-    function: Callable[[Array, Array], Any],
+    function: Callable[[Array, Array], Quantity],
     *,
     better: Better = "higher",
     takes: Literal["labels", "scores"] | None = None,
@@ -51,20 +48,20 @@ def row_metric(
     0.75
     """
     if takes not in ("labels", "scores", None):
-        raise OptionError(f"takes={takes!r} is not an option. Choose from 'labels', 'scores'.")
+        raise ArgumentError(f"takes={takes!r} is not an option. Choose from 'labels', 'scores'.")
     return RowMetric(
         *_described(name, function, better, range),
         per_row=partial(_checked_rows, name, function, range),
         situations=CLASSIFYING if takes else CLASSIFYING + REGRESSION,
         takes=takes,
         in_target_units=not math.isfinite(range[1] - range[0]),
-        undefined="by_formula",
+        undefined=reasons.BY_FORMULA,
     )
 
 
 def count_metric(
     name: str,
-    function: Callable[[Any, Any, Any, Any], Any],
+    function: Callable[[Quantity, Quantity, Quantity, Quantity], Quantity],
     *,
     better: Better = "higher",
     range: tuple[float, float] = ANY,
@@ -86,56 +83,70 @@ def count_metric(
         takes_totals=True,
         situations=BINARY,
         in_target_units=not math.isfinite(range[1] - range[0]),
-        undefined="by_formula",
+        undefined=reasons.BY_FORMULA,
     )
     try:
         is_traced = isinstance(metric.formula(Counts(*(Traced(np.array([2.0, n])) for n in (3, 5, 7, 11))))[0], Traced)
     except (TypeError, ValueError, AttributeError) as error:
-        raise OptionError(
+        raise ArgumentError(
             f"The function of {name} cannot be differentiated ({error}). It takes tp, fp, fn and tn as arrays: write "
             "it with operators and NumPy's functions, and with np.where in place of `if`."
         ) from error
     if not is_traced:
-        raise OptionError(f"The function of {name} does not depend smoothly on the counts. Return a formula of them.")
+        raise ArgumentError(f"The function of {name} does not depend smoothly on the counts. Return a formula of them.")
     return metric
 
 
-def _described(name: str, function: Any, better: Any, limits: Any) -> tuple[Any, ...]:
+Described = tuple[str, None, Better, tuple[float, float], tuple[str, str], tuple[str, str]]
+
+
+def _described(name: str, function: object, better: Better, limits: tuple[float, float]) -> Described:
     if not (isinstance(name, str) and re.fullmatch(r"[^\W\d]\w*", name)):
-        raise OptionError(f"{name!r} cannot name a metric. Use letters, digits and underscores, as checks do.")
+        raise ArgumentError(f"{name!r} cannot name a metric. Use letters, digits and underscores, as checks do.")
     if is_taken(name):
         raise ValueError(f"There is already a metric called {name!r}. Choose another name.")
     if not callable(function):
-        raise OptionError(f"The metric {name} needs a function, but got {function!r}.")
+        raise ArgumentError(f"The metric {name} needs a function, but got {function!r}.")
     if better not in ("higher", "lower"):
-        raise OptionError(f"better={better!r} is not an option. Choose from 'higher', 'lower'.")
+        raise ArgumentError(f"better={better!r} is not an option. Choose from 'higher', 'lower'.")
     if np.shape(limits) != (2,) or not limits[0] < limits[1]:
-        raise OptionError(f"range={limits!r} is not a lowest and a highest value. Pass a pair such as (0, 1).")
+        raise ArgumentError(f"range={limits!r} is not a lowest and a highest value. Pass a pair such as (0, 1).")
     meaning = "A metric of the user's own.", "用户自定义的指标。"
     return name, None, better, (float(limits[0]), float(limits[1])), (name, name), meaning
 
 
-def _of_counts(function: Callable[..., Any], counts: Counts) -> Ratio:
+def _of_counts(function: Callable[..., Quantity], counts: Counts) -> Ratio:
     with np.errstate(all="ignore"):
         value = function(*counts)
     return (value if isinstance(value, Traced) else np.where(np.isfinite(value), value, np.nan)), 1.0
 
 
 def _checked_rows(
-    name: str, function: Callable[..., Any], limits: tuple[float, float], truth: Array, pred: Array
+    name: str, function: Callable[..., Quantity], limits: tuple[float, float], truth: Array, pred: Array
 ) -> Array:
     truth, pred = truth.view(), pred.view()
     truth.flags.writeable = pred.flags.writeable = False
     values = np.asarray(function(truth, pred))
     if values.shape != truth.shape[:1] or values.dtype.kind not in "biuf":
-        raise ValueError(
-            f"The function of {name} gave {values.dtype} of shape {values.shape} for {len(truth):,} rows. "
-            "Return one number for each row, from its truth and prediction alone."
+        raise InputError(
+            "The function of {name} gave {dtype} of shape {shape} for {rows:,} rows. "
+            "Return one number for each row, from its truth and prediction alone.",
+            "{name} 的函数对 {rows:,} 行返回了形状为 {shape} 的 {dtype}。"
+            "请只根据各行的真实值和预测值，为每行返回一个数。",
+            name=name,
+            dtype=str(values.dtype),
+            shape=values.shape,
+            rows=len(truth),
         )
     if not (is_valid := np.isfinite(values) & (values >= limits[0]) & (values <= limits[1])).all():
         at = is_valid.argmin()
-        raise ValueError(
-            f"The function of {name} gave {values[at]} for the truth {truth[at]} and the prediction {pred[at]}. "
-            "Return a finite number within its range for every row."
+        raise InputError(
+            "The function of {name} gave {value} for the truth {truth} and the prediction {pred}. "
+            "Return a finite number within its range for every row.",
+            "{name} 的函数对真实值 {truth} 和预测值 {pred} 返回了 {value}。请为每行返回取值范围内的有限数。",
+            name=name,
+            value=values[at],
+            truth=truth[at],
+            pred=pred[at],
         )
     return values

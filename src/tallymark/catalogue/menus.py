@@ -48,3 +48,4 @@ MENUS: dict[Situation, Menu] = {
         "",
     ),
 }
+EVERY_DEFAULT = tuple(dict.fromkeys(metric for menu in MENUS.values() for metric in menu.defaults))

@@ -6,22 +6,25 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from math import inf
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
+from tallymark.catalogue.reasons import ONE_CLASS
 from tallymark.formulas.constants import Best, Truth
-from tallymark.formulas.labels import Formula, Ratio
 from tallymark.formulas.ranking import Scan
+from tallymark.formulas.rates import Formula, Ratio
 from tallymark.formulas.regression import Errors
 from tallymark.inference import few_positives
-from tallymark.inference.gauge import Caution
-from tallymark.inference.probability_gauge import BinaryLossGauge, CalibrationGauge
-from tallymark.inference.rank_gauge import GapGauge, RankGauge
+from tallymark.inference.estimator import Caution
+from tallymark.inference.probability_estimator import BinaryLossEstimator, CalibrationEstimator
+from tallymark.inference.rank_estimator import GapEstimator, RankEstimator
 from tallymark.inference.ranking_influence import Placement
-from tallymark.inference.walk import ScanGauge
+from tallymark.inference.walk import ScanEstimator
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import StepSum
-from tallymark.messages.analysis import MESSAGES
+from tallymark.messages.message import Message
+from tallymark.tallies.counts import Quantity
 from tallymark.tallies.errors import LOSSES
+from tallymark.tallies.means import Constant
 from tallymark.tallies.scores import Scannable
 
 UNIT, SIGNED, NON_NEGATIVE, UP_TO_ONE, ANY = (0.0, 1.0), (-1.0, 1.0), (0.0, inf), (-inf, 1.0), (-inf, inf)
@@ -66,24 +69,23 @@ class Metric(Entry):
     """One number that `evaluate`, checks and `scorer` can give."""
 
     situations: Situations = CLASSIFYING
-    arguments: Mapping[str, Any] = field(default_factory=dict)  # with which `function` gives it
+    arguments: Mapping[str, object] = field(default_factory=dict)  # with which `function` gives it
     aliases: tuple[str, ...] = ()
     in_target_units: bool = False
-    undefined: str = "one_class"  # the message that says why it can have no value
-    no_interval: str | None = None  # the message that says why it never has one
+    undefined: Message = ONE_CLASS  # why it can have no value
+    no_interval: Message | None = None  # why it never has one
     is_extreme: bool = False  # A maximum or a minimum has limits of its own, which no bootstrap replaces.
     ordered_as: Metric | None = None  # puts any two models in the same order, so its test decides for both
     at_chance: float | None = None  # what every constant prediction scores, on any rows
     of_shares: Callable[[Array, bool], float] | None = None  # what the class shares score, and if one is positive
 
     def __post_init__(self) -> None:
-        messages = [f"undefined.{self.undefined}", *[f"no_interval.{self.no_interval}"] * bool(self.no_interval)]
         faults = {
             "a direction": self.better not in ("higher", "lower", "zero"),
             "a range from low to high": not self.range[0] < self.range[1],
             "a title and a meaning in both languages": not all((*self.title, *self.meaning)),
             "a task": not self.situations,
-            "a reason that is in the messages": not set(messages) <= MESSAGES.keys(),
+            "a reason for having no value": not isinstance(self.undefined, Message),
             "its arithmetic": any(getattr(self, part) is None for part in self._arithmetic),
         }
         if lacking := [what for what, is_lacking in faults.items() if is_lacking]:
@@ -91,14 +93,19 @@ class Metric(Entry):
 
     _arithmetic: ClassVar[tuple[str, ...]] = ()
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[object, ...]:
         """Ours travel by name."""
         from tallymark.catalogue import is_taken, metric_named
 
         return (metric_named, (self.name,)) if is_taken(self.name) else super().__reduce_ex__(protocol)
 
-    def needs_rows(self, task: str | None) -> bool:
-        """Whether no tally can give it, so that the rows must stay at hand."""
+    @property
+    def caption(self) -> Message:
+        return Message(*self.title)
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether no tally can give it, so that the rows must stay in memory."""
         return False
 
 
@@ -126,7 +133,7 @@ class ScanMetric(Metric):
     """Comes from a walk over one class's sorted scores against the rest. With several, it is the mean of theirs."""
 
     reads: Reads = "scores"
-    gauge: ClassVar[type[ScanGauge]]
+    estimator: ClassVar[type[ScanEstimator]]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -145,22 +152,22 @@ class RankMetric(ScanMetric):
     slope: float = 1.0
     shift: float = 0.0
 
-    gauge = RankGauge
+    estimator = RankEstimator
     _arithmetic = ("scan", "influence")
 
-    def rescaled(self, *described: Any, slope: float, shift: float, situations: Situations) -> Self:
+    def rescaled(self, *described: object, slope: float, shift: float, situations: Situations) -> Self:
         """A linear function of this metric. `described` are the fields of an `Entry`."""
         texts = dict(zip((each.name for each in dataclasses.fields(Entry)), described, strict=False))
         at_chance = None if self.at_chance is None else slope * self.at_chance + shift
-        changes: dict[str, Any] = {"basis": self, "slope": slope, "shift": shift, "at_chance": at_chance, "aliases": ()}
-        return dataclasses.replace(self, situations=situations, **texts | changes)
+        changes = {"basis": self, "slope": slope, "shift": shift, "at_chance": at_chance, "aliases": ()}
+        return dataclasses.replace(self, situations=situations, **texts | changes)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GapMetric(ScanMetric):
     at_threshold: Formula  # what it is the maximum of, for a cut-off
 
-    gauge = GapGauge
+    estimator = GapEstimator
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -168,24 +175,25 @@ class CalibrationMetric(ScanMetric):
     """With several classes it is about the confidence of the predicted one."""
 
     reads: Reads = "probabilities"
-    gauge = CalibrationGauge
+    estimator = CalibrationEstimator
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MeanMetric(Metric):
-    """A mean over the rows. `per_row` takes arrays of truth and prediction; see `analysis.readers.for_mean`."""
+    """A mean over the rows. `per_row` takes arrays of truth and prediction; see each task's `mean_reader`."""
 
-    per_row: Callable[[Any, Array], Array]
+    per_row: Callable[[Quantity, Array], Array]
     reads: Reads = "errors"
     situations: Situations = REGRESSION
-    finish: Callable[[Any], Any] | None = None  # of the mean
-    best_constant: Callable[[Array, Array, Array | None], Any] | None = None  # from truth, prediction and weights
+    finish: Callable[[Quantity], Quantity] | None = None  # of the mean
+    best_constant: Callable[[Array, Array, Array | None], Constant] | None = None  # from truth, prediction and weights
     is_relative: bool = False  # It is the share of the best constant's mean that the model removes.
     is_proportion: bool = False  # Every row gives 0 or 1.
 
     _arithmetic: ClassVar[tuple[str, ...]] = ("per_row",)
 
-    def needs_rows(self, task: str | None) -> bool:
+    @property
+    def needs_rows(self) -> bool:
         return self.is_relative
 
 
@@ -196,7 +204,7 @@ class ProbabilityLoss(MeanMetric):
     worst: Callable[[Array], Array]  # the loss of a row whose true class has this probability, and another the rest
     reads: Reads = "probabilities"
     situations: Situations = CLASSIFYING
-    gauge: ClassVar[type[ScanGauge]] = BinaryLossGauge
+    estimator: ClassVar[type[ScanEstimator]] = BinaryLossEstimator
 
     _arithmetic = ("per_row", "worst", "of_shares")
 
@@ -229,12 +237,21 @@ class MedianMetric(RegressionMetric):
     """The median of the absolute errors."""
 
 
+class Domain(NamedTuple):
+    """The numbers that a parameter may be."""
+
+    description: Message
+    holds: Callable[[float], bool]
+
+
+SHARE = Domain(Message("a share from 0 to 1", "介于 0 与 1 之间的比例"), lambda share: 0 <= share <= 1)
+
+
 class Family(NamedTuple):
     """Metrics that differ in one number, which follows "@" in their names."""
 
     name: str
     build: Callable[[float], Metric]
-    takes: str
-    is_valid: Callable[[float], bool]
+    domain: Domain
     example: float
     default: float | None = None

@@ -14,6 +14,7 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from tallymark.cli import console, flags, startup
+from tallymark.messages.errors import InputError
 
 Result = TypeVar("Result")
 OK, CHECK_FAILED, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
@@ -34,22 +35,25 @@ def main() -> None:
 
 def run_command(words: list[str]) -> int:
     """Run the command and return its exit status."""
+    startup.defer_unused_parts_of_numpy()
     try:
         return _evaluate(flags.parse(words), shlex.join(["tallymark", *words]))
-    except ValueError as error:
-        from tallymark.api.spelling import as_flags, as_sentence
-
-        console.complain(as_sentence(as_flags(str(error))))
+    except InputError as error:
+        problem = error
     except OSError as error:
-        console.complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        reason = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
+        problem = InputError("{reason}.", "读写失败（{reason}）。", reason=reason)
     except MemoryError:
-        console.complain("There is not enough memory. Ask for fewer --metrics, or use a Dask --scheduler.")
+        problem = InputError(
+            "There is not enough memory. Ask for fewer {option.metrics}, or use a Dask {option.scheduler}.",
+            "内存不足。请减少 {option.metrics}，或使用 Dask 的 {option.scheduler}。",
+        )
+    console.complain(problem.render(flags.language_in(words), as_flags=True))
     return BAD_INPUT
 
 
 def _evaluate(arguments: dict[str, Any], command: str) -> int:
-    startup.defer_unused_parts_of_numpy()
-    from tallymark.analysis.checks import parse_check
+    from tallymark.api.checks import parse_check
     from tallymark.api.entry import run
     from tallymark.catalogue import metric_named
     from tallymark.sources import expand
@@ -58,11 +62,11 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     checks, outputs, as_json = arguments.pop("check", []), arguments.pop("output", []), arguments.pop("json", False)
     if "metrics" in arguments:
         arguments["metrics"] = [name.strip() for names in arguments["metrics"] for name in names.split(",")]
-    arguments["also"] = tuple(metric_named(parse_check(check).metric) for check in checks)
+    for_checks = tuple(metric_named(parse_check(check).metric) for check in checks)
     for path in outputs:
         check_target(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)])
     with console.progress() as advance:
-        result = _interruptible(lambda: run(arguments, command, advance))
+        result = _interruptible(lambda: run(arguments, command, advance, for_checks))
         passed = bool(result.record_checks(*checks)) if checks else True
         for path in outputs:
             result.save(path)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
-    from tallymark.records import Report
+    from tallymark.analyses.report import Report
 
 PATIENCE_SECONDS = 1.0  # Shorter work shows no progress bar.
 
@@ -35,7 +35,7 @@ def show(report: Report, lang: str) -> None:
 
 
 def complain(message: str) -> None:
-    from tallymark.views.text import printable
+    from tallymark.display.text import printable
 
     if sys.stderr is not None:
         print(f"tallymark: {printable(message)}", file=sys.stderr)

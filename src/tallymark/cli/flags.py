@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import re
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
 
 from tallymark import __version__
+from tallymark.messages.errors import InputError
 
 DESCRIPTION = """\
 Evaluate a model's predictions: metrics with intervals, whether a new model is
@@ -29,64 +32,92 @@ def level(text: str) -> float | None:
     return None if text.lower() == "none" else float(text)
 
 
-# By section: the flag, its value, its meaning (+ if it can be repeated), and its type if that is not text.
-FLAGS: dict[str, list[tuple[Any, ...]]] = {
+class Flag(NamedTuple):
+    names: str
+    placeholder: str
+    meaning: str  # It starts with + if the flag can be repeated.
+    convert: Callable[[str], object] = str
+
+
+FLAGS = {
     "columns": [
-        ("--truth", "COLUMN", "+ true labels or values; several for multilabel or several outputs"),
-        ("--pred", "COLUMN", "+ predicted labels or values, one per model; the first is the baseline"),
-        ("--score", "COLUMN", "+ scores or probabilities, one per model"),
-        ("--class-scores", "COLUMN", "+ one class's score, named after the class"),
-        ("--id", "COLUMN", "join the files on it; each later file is a model"),
-        ("--weight", "COLUMN", "a sampling weight per row"),
-        ("--by", "COLUMN", "+ slice by it"),
-        ("--cluster", "COLUMN", "rows that share a value are not independent"),
+        Flag("--truth", "COLUMN", "+ true labels or values; several for multilabel or several outputs"),
+        Flag("--pred", "COLUMN", "+ predicted labels or values, one per model; the first is the baseline"),
+        Flag("--score", "COLUMN", "+ scores or probabilities, one per model"),
+        Flag("--class-scores", "COLUMN", "+ one class's score, named after the class"),
+        Flag("--id", "COLUMN", "join the files on it; each later file is a model"),
+        Flag("--weight", "COLUMN", "a sampling weight per row"),
+        Flag("--by", "COLUMN", "+ slice by it"),
+        Flag("--cluster", "COLUMN", "rows that share a value are not independent"),
     ],
     "meaning": [
-        ("--task", "NAME", "binary, multiclass, multilabel or regression"),
-        ("--positive", "LABEL", "the positive class"),
-        ("--labels", "LABEL", "+ the classes, in order"),
-        ("--lower-is-positive", "MODEL", "+ a model whose low scores mean positive"),
-        ("--missing", "error|drop", "what to do with incomplete rows (error)"),
-        ("--metrics", "NAME", "+ give only these; the first is the headline"),
+        Flag("--task", "NAME", "binary, multiclass, multilabel or regression"),
+        Flag("--positive", "LABEL", "the positive class"),
+        Flag("--labels", "LABEL", "+ the classes, in order"),
+        Flag("--lower-is-positive", "MODEL", "+ a model whose low scores mean positive"),
+        Flag("--missing", "error|drop", "what to do with incomplete rows (error)"),
+        Flag("--metrics", "NAME", "+ give only these; the first is the headline"),
     ],
     "cut-off": [
-        ("--cutoff", "RULE", "a number, a metric to maximise (f1, ks), or a constraint ('precision>=0.9')"),
-        ("--cost-fp", "COST", "the cost of a false alarm", float),
-        ("--cost-fn", "COST", "the cost of a miss", float),
-        ("--amount", "COLUMN", "multiplies each row's cost"),
+        Flag("--cutoff", "RULE", "a number, a metric to maximise (f1, ks), or a constraint ('precision>=0.9')"),
+        Flag("--cost-fp", "COST", "the cost of a false alarm", float),
+        Flag("--cost-fn", "COST", "the cost of a miss", float),
+        Flag("--amount", "COLUMN", "multiplies each row's cost"),
     ],
     "intervals": [
-        ("--confidence", "LEVEL", "or none (0.95)", level),
-        ("--interval", "METHOD", "analytic or bootstrap (analytic)"),
-        ("--resamples", "N", "for the bootstrap (1000)", int),
-        ("--seed", "N", "for the bootstrap and cross-fitting (0)", int),
+        Flag("--confidence", "LEVEL", "or none (0.95)", level),
+        Flag("--interval", "METHOD", "analytic or bootstrap (analytic)"),
+        Flag("--resamples", "N", "for the bootstrap (1000)", int),
+        Flag("--seed", "N", "for the bootstrap and cross-fitting (0)", int),
     ],
     "files": [
-        ("--encoding", "NAME", "of text files, such as gb18030 (utf-8)"),
-        ("--sheet", "NAME", "the sheet of a workbook"),
-        ("--label-case", "fold|keep", "for labels that differ only by case"),
-        ("--scheduler", "ADDRESS", "a Dask scheduler whose workers read the files"),
+        Flag("--encoding", "NAME", "of text files, such as gb18030 (utf-8)"),
+        Flag("--sheet", "NAME", "the sheet of a workbook"),
+        Flag("--label-case", "fold|keep", "for labels that differ only by case"),
+        Flag("--scheduler", "ADDRESS", "a Dask scheduler whose workers read the files"),
     ],
     "output": [
-        ("--check", "RULE", "+ exit 1 unless it holds, as in 'roc_auc.low>=0.74'"),
-        ("-o --output", "PATH", "+ save a .html, .md, .xlsx or .json report"),
-        ("--lang", "en|zh", "the language of the screen and reports (en)"),
+        Flag("--check", "RULE", "+ exit 1 unless it holds, as in 'roc_auc.low>=0.74'"),
+        Flag("-o --output", "PATH", "+ save a .html, .md, .xlsx or .json report"),
+        Flag("--lang", "en|zh", "the language of the screen and reports (en)"),
     ],
 }
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message[0].upper()}{message[1:]}. See tallymark --help.")
+        problem = message[0].upper() + message[1:]
+        raise InputError(
+            "{problem}. See tallymark --help.",
+            "命令行参数有误（{problem}）。请参阅 tallymark --help。",
+            problem=problem,
+        )
 
 
 class _Once(argparse.Action):
     def __call__(
-        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: object, flag: str | None = None
     ) -> None:
         if getattr(given, self.dest, value) != value:
-            parser.error(f"{flag} was given twice, and takes one value")
+            raise InputError(
+                "{flag} was given twice, and takes one value. See tallymark --help.",
+                "{flag} 出现了两次，但它只接受一个值。请参阅 tallymark --help。",
+                flag=flag,
+            )
         setattr(given, self.dest, value)
+
+
+def language_in(words: list[str]) -> str:
+    """Even of a command that cannot be parsed."""
+    return "zh" if "--lang=zh" in words or ("--lang", "zh") in itertools.pairwise(words) else "en"
+
+
+def _of_analyses() -> list[Flag]:
+    from tallymark.api.options import OF_ANALYSES
+
+    return [
+        Flag(f"--{name.replace('_', '-')}", each.placeholder, f"+ {each.meaning}") for name, each in OF_ANALYSES.items()
+    ]
 
 
 def parse(words: list[str]) -> dict[str, Any]:
@@ -104,12 +135,18 @@ def parse(words: list[str]) -> dict[str, Any]:
     formats = "CSV, TSV, Parquet, Arrow, JSON Lines or xlsx; a glob or a folder; - for standard input"
     parser.add_argument("data", nargs="+", metavar="FILE", help=formats)
     parser.add_argument("--version", action="version", version=f"tallymark {__version__}")
-    for section, flags in FLAGS.items():
+    for section, flags in (FLAGS | {"further tables": _of_analyses()}).items():
         group = parser.add_argument_group(section)
-        for names, value, meaning, *kind in flags:
-            action: Any = "append" if meaning.startswith("+") else _Once
-            group.add_argument(
-                *names.split(), metavar=value, help=meaning, action=action, type=kind[0] if kind else str
-            )
-    group.add_argument("--json", action="store_true", help="print JSON instead of the screen")
-    return vars(parser.parse_intermixed_args(words))
+        for names, placeholder, meaning, convert in flags:
+            action = "append" if meaning.startswith("+") else _Once
+            group.add_argument(*names.split(), metavar=placeholder, help=meaning, action=action, type=convert)
+        if section == "output":
+            group.add_argument("--json", action="store_true", help="print JSON instead of the screen")
+    given, unknown = parser.parse_known_intermixed_args(words)
+    if unknown:
+        raise InputError(
+            "Unrecognized arguments: {words}. See tallymark --help.",
+            "无法识别的参数：{words}。请参阅 tallymark --help。",
+            words=" ".join(unknown),
+        )
+    return vars(given)

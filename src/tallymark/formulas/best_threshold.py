@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.labels import Formula, divide
 from tallymark.formulas.ranking import Scan, counts_at_steps, outcomes_at
+from tallymark.formulas.rates import Formula, divide
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import Scannable, Span, Totals
@@ -28,8 +28,8 @@ class Optimum(NamedTuple):
     closest: float  # the highest that the constrained quantity gets
 
 
-def best_threshold(objective: AtSteps, constrained: AtSteps | None = None, least: float = -math.inf) -> Scan:
-    """Gives an `Optimum`. Flagging no row is among the choices, as an infinite threshold."""
+def best_threshold(objective: AtSteps, constrained: AtSteps | None = None, least: float = -math.inf) -> Scan[Optimum]:
+    """Flagging no row is among the choices, as an infinite threshold."""
     return Scan(partial(_best_in_span, objective, constrained, least), _first_best)
 
 
@@ -60,13 +60,13 @@ def rate_at_steps(formula: Formula, totals: Totals, undefined: float, span: Span
     return divide(formula(counts_at_steps(tp, fp, *totals["weight"])), undefined)
 
 
-def best_under(goal: Formula, limited: Formula, least: float, totals: Totals) -> Scan:
+def best_under(goal: Formula, limited: Formula, least: float, totals: Totals) -> Scan[Optimum]:
     return best_threshold(
         partial(rate_at_steps, goal, totals, 0.0), partial(rate_at_steps, limited, totals, math.nan), least
     )
 
 
-def best_rate(goal: Formula, limited: Formula, least: float, tally: Scannable) -> Scan:
+def best_rate(goal: Formula, limited: Formula, least: float, tally: Scannable) -> Scan[float]:
     """The highest `goal` where `limited` is at least `least`: 0 if it never is, and NaN without positives."""
     totals = tally.totals()
     scan = best_under(goal, limited, least, totals)

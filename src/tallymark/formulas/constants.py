@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.labels import divide
 from tallymark.formulas.quantiles import LONG_ROW, row_quantiles
 from tallymark.formulas.ranking import all_steps, quantiles
+from tallymark.formulas.rates import divide
 from tallymark.inputs.numbers import extent
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array

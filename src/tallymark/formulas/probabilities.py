@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def log_loss(of_truth: Array, clip: float = EPSILON) -> Array:
     return np.negative(np.log(of_truth, out=of_truth), out=of_truth)
 
 
-def binary_of_truth(is_positive: Any, probability: Array) -> Array:
+def binary_of_truth(is_positive: bool | Array, probability: Array) -> Array:
     """p for positives and 1 - p for negatives."""
     if isinstance(is_positive, bool):
         return probability.astype(np.float64) if is_positive else np.subtract(1.0, probability, dtype=np.float64)
@@ -30,7 +30,7 @@ def binary_of_truth(is_positive: Any, probability: Array) -> Array:
     return np.abs(of_truth, out=of_truth)
 
 
-def binary_brier(is_positive: Any, probability: Array) -> Array:
+def binary_brier(is_positive: bool | Array, probability: Array) -> Array:
     miss = np.subtract(is_positive, probability, dtype=np.float64)
     return np.multiply(miss, miss, out=miss)
 
@@ -40,13 +40,13 @@ def from_scores(scores: Array, offset: float) -> Array:
     return np.add(scores, offset, dtype=np.float64) if offset else scores
 
 
-def log_losses(truth: Any, given: Array, clip: float | None = None) -> Array:
+def log_losses(truth: Array, given: Array, clip: float | None = None) -> Array:
     """`truth` says which rows are positive, or for a table has each row's column. The dtype sets the clip."""
     of_truth = binary_of_truth(truth, given) if given.ndim == 1 else table_of_truth(truth, given)
     return log_loss(of_truth, clip or (float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else EPSILON))
 
 
-def brier_losses(truth: Any, given: Array) -> Array:
+def brier_losses(truth: Array, given: Array) -> Array:
     return binary_brier(truth, given) if given.ndim == 1 else table_brier(truth, given)
 
 
@@ -54,7 +54,7 @@ def worst_brier(lowest: Array) -> Array:
     return 2 * (1 - lowest) ** 2
 
 
-def class_shares(truth: Array, given: Array, weight: Array | None) -> Any:
+def class_shares(truth: Array, given: Array, weight: Array | None) -> float | Array:
     """The best constant probabilities, in the form of those given."""
     totals = np.bincount(truth, weight, 2 if given.ndim == 1 else given.shape[1])
     return totals[1] / totals.sum() if given.ndim == 1 else totals / totals.sum()
@@ -113,7 +113,7 @@ def equal_width_edges(count: int) -> Array:
     return np.linspace(0.0, 1.0, count + 1)[1:-1]
 
 
-def bins(inner_edges: Array, offset: float = 0.0) -> Scan:
+def bins(inner_edges: Array, offset: float = 0.0) -> Scan[Bins]:
     """A probability on an edge belongs to the bin below. See `from_scores` for `offset`."""
     return Scan(partial(_bin_span, inner_edges, offset), lambda parts: Bins(*reduce(np.add, parts)))
 

@@ -50,17 +50,17 @@ def _rows_by_weight(weight: Array) -> Array:
 def _long_quantile(values: Array, weight: Array, share: float) -> Array:
     """Sorts only a window that a sample suggests, with the rest as one entry at each end; or all, if that misses."""
 
-    def of(entries: Array, masses: Array) -> Array:
-        return quantiles(ScoreTally.of_one_class(Sorted.of(entries, masses)), [share])
+    def of(entries: Array, weights: Array) -> Array:
+        return quantiles(ScoreTally.of_one_class(Sorted.of(entries, weights)), [share])
 
     low, high = _window(values, weight, share)
 
-    def narrow(block: Array, masses: Array) -> tuple[Array, Array]:
+    def narrow(block: Array, weights: Array) -> tuple[Array, Array]:
         under, over = block < low, block > high
         inside = np.flatnonzero(~(under | over))
-        ends = np.array([np.einsum("i,i->", masses, side) for side in (under, over)])
+        ends = np.array([np.einsum("i,i->", weights, side) for side in (under, over)])
         entries = np.concatenate([block.take(inside), np.array([-HUGE, HUGE])[ends != 0]])
-        return entries, np.concatenate([masses.take(inside), ends[ends != 0]])
+        return entries, np.concatenate([weights.take(inside), ends[ends != 0]])
 
     found = of(*map(np.concatenate, zip(*map_blocks(narrow, values, weight, block=4 * SPAN), strict=True)))
     return found if low <= found[0] <= high else of(values, weight)

@@ -7,35 +7,40 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import precision_sum, twice_area
 from tallymark.kernels.threads import map_threads
-from tallymark.tallies.counts import Counts
-from tallymark.tallies.scores import SPAN, Scannable, Span
+from tallymark.tallies.counts import Counts, Quantity
+from tallymark.tallies.scores import SPAN, Part, Scannable, Span
 from tallymark.tallies.sorted_values import MEASURES
 
+Key = TypeVar("Key")
+Result = TypeVar("Result")
 
-class Scan(NamedTuple):
+
+class Scan(NamedTuple, Generic[Result]):
+    """What `part` gives for a span concerns only `finish`."""
+
     part: Callable[[Span], Any]
-    finish: Callable[[list[Any]], Any]
+    finish: Callable[[list[Any]], Result]
 
-    def over(self, tally: Scannable) -> Any:
+    def over(self, tally: Scannable) -> Result:
         return self.finish(tally.scan(self.part))
 
 
-def scan_together(tally: Scannable, scans: dict[Any, Scan]) -> dict[Any, Any]:
+def scan_together(tally: Scannable, scans: dict[Key, Scan[Result]]) -> dict[Key, Result]:
     """Run several scans in one walk."""
     parts = tally.scan(partial(_each_part, [scan.part for scan in scans.values()]))
     return {key: scan.finish([part[at] for part in parts]) for at, (key, scan) in enumerate(scans.items())}
 
 
-def _each_part(parts: list[Callable[[Span], Any]], span: Span) -> list[Any]:
+def _each_part(parts: list[Callable[[Span], Part]], span: Span) -> list[Part]:
     span.steps()  # Made once here, they serve every part.
     return [part(span) for part in parts]
 
@@ -61,7 +66,7 @@ ROC_AUC = Scan(_area, _share_of_last)
 AVERAGE_PRECISION = Scan(_precisions, _share_of_last)
 
 
-def gini(auc: Any) -> Any:
+def gini(auc: Quantity) -> Quantity:
     return 2 * auc - 1
 
 
@@ -69,7 +74,7 @@ def precision_of_guessing(shares: Array, has_positive: bool) -> float:
     return float(shares[1] if has_positive else shares.mean()) if np.count_nonzero(shares) > 1 else math.nan
 
 
-def partial_auc(max_fpr: float, tally: Scannable) -> Scan:
+def partial_auc(max_fpr: float, tally: Scannable) -> Scan[float]:
     """The area up to `max_fpr`, rescaled so that chance is 0.5 and perfect is 1 (McClish)."""
     positives, negatives = tally.totals()["weight"]
 
@@ -85,7 +90,7 @@ def mcclish_scale(max_fpr: float) -> float:
     return 0.5 / (max_fpr - max_fpr * max_fpr / 2)
 
 
-def tp_at(false_alarms: float) -> Scan:
+def tp_at(false_alarms: float) -> Scan[float]:
     """The weight of positives that is flagged along with so much weight of negatives."""
     return Scan(partial(_tp_at, false_alarms), max)
 
@@ -117,7 +122,7 @@ class Gap(NamedTuple):
     step: int  # within its span
 
 
-def ks(positives: float, negatives: float) -> Scan:
+def ks(positives: float, negatives: float) -> Scan[Gap]:
     return Scan(partial(widest_gap, positives, negatives), _first_widest)
 
 
@@ -137,7 +142,7 @@ def widest_gap(positives: float, negatives: float, span: Span) -> Gap:
     return Gap(min(gap / (positives * negatives), 1.0), thresholds.item(step), tp.item(step), fp.item(step), step)
 
 
-def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -> Scan:
+def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -> Scan[list[Gap]]:
     """The widest gap, between the highest and the lowest threshold whose gap is within `slack` of it."""
     sign = math.copysign(1.0, widest.tp / positives - widest.fp / negatives)
 
@@ -178,11 +183,11 @@ def all_steps(tally: Scannable, measure: str = "weight") -> tuple[Array, Array, 
     return joined
 
 
-def counts_at_steps(tp: Any, fp: Any, positives: float, negatives: float) -> Counts:
+def counts_at_steps(tp: float | Array, fp: float | Array, positives: float, negatives: float) -> Counts:
     return Counts(tp, fp, positives - tp, negatives - fp)
 
 
-def outcomes_at(threshold: float) -> Scan:
+def outcomes_at(threshold: float) -> Scan[dict[str, Array]]:
     """For each measure: tn, fp, fn and tp when scores of at least `threshold` are flagged."""
     return Scan(partial(_outcomes, threshold), lambda parts: dict(zip(MEASURES, np.array(parts).sum(0).T, strict=True)))
 
@@ -191,7 +196,7 @@ def _outcomes(threshold: float, span: Span) -> list[list[float]]:
     return [totals for side in (span.negatives, span.positives) for totals in side.totals_around(threshold)]
 
 
-def quantiles(tally: Scannable, shares: Any) -> Array:
+def quantiles(tally: Scannable, shares: Sequence[float] | Array) -> Array:
     """Quantiles of the positives. A share that falls exactly between two values gives their mean."""
     totals = tally.totals()
     weight, rows = totals["weight"][0], totals["rows"][0]
@@ -211,7 +216,7 @@ def short_quantiles(weight: Array, share: float, values: Array) -> Array:
     return upper / 2 + lower / 2
 
 
-def _limits(shares: Any, weight: float, rows: float, lightest: float) -> Array:
+def _limits(shares: Sequence[float] | Array, weight: float, rows: float, lightest: float) -> Array:
     """The weight from the top just short of each share, then just beyond it.
 
     Weights such as 0.1 must land on the boundary that whole weights would, despite the rounding of their sum. That

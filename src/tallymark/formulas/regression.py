@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.labels import Ratio
+from tallymark.formulas.rates import Ratio
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message, Text
+from tallymark.tallies.counts import Quantity
 from tallymark.tallies.errors import Terms
 
 CLOSED_FORMS = {1: sums.poisson_deviance, 1.5: sums.midway_deviance, 2: sums.gamma_deviance}
@@ -19,9 +22,9 @@ class Errors(NamedTuple):
     """What the formulas below read. As with label formulas, a zero denominator means undefined."""
 
     mean: Terms
-    error_origin: Any
-    zero_truths: Any
-    largest: Any
+    error_origin: float | Array
+    zero_truths: int | Array
+    largest: float | Array
 
 
 def mae(e: Errors) -> Ratio:
@@ -52,11 +55,11 @@ def largest_error(e: Errors) -> Ratio:
     return e.largest, 1.0
 
 
-def root(mean: Any) -> Any:
+def root(mean: Quantity) -> Quantity:
     return mean**0.5
 
 
-def truth_variance(e: Errors) -> Any:
+def truth_variance(e: Errors) -> Quantity:
     return e.mean.level_square - e.mean.level * e.mean.level
 
 
@@ -68,7 +71,7 @@ def explained_variance(e: Errors) -> Ratio:
     return explained(e.mean.shifted_square - e.mean.shifted * e.mean.shifted, truth_variance(e))
 
 
-def explained(loss: Any, trivial_loss: Any) -> Ratio:
+def explained(loss: Quantity, trivial_loss: Quantity) -> Ratio:
     """The share of the trivial predictor's loss that the model removes."""
     return trivial_loss - loss, trivial_loss
 
@@ -85,7 +88,11 @@ def pinball_losses(alpha: float, truth: Array, pred: Array) -> Array:
 
 def require_above_minus_one(lowest: float) -> None:
     if not lowest > -1:
-        raise ValueError(f"Logarithmic errors need values above -1, but there is {lowest:g}. Clip or remove such rows.")
+        raise InputError(
+            "Logarithmic errors need values above -1, but there is {lowest:g}. Clip or remove such rows.",
+            "对数误差要求所有值都大于 -1，但数据中有 {lowest:g}。请截断这些值，或删除所在的行。",
+            lowest=lowest,
+        )
 
 
 def squared_log_errors(truth: Array, pred: Array) -> Array:
@@ -97,9 +104,26 @@ def is_in_domain(power: float, lowest_truth: float, lowest_pred: float) -> bool:
     return lowest_pred > 0 and (power < 0 or (lowest_truth > 0 if power >= 2 else lowest_truth >= 0))
 
 
-def outside_domain(power: float, truth_name: str, pred_name: str) -> ValueError:
-    needed = "" if power < 0 else f" and {truth_name} {'above' if power >= 2 else 'at least'} 0"
-    return ValueError(f"A deviance of power {power:g} needs {pred_name} above 0{needed}. Clip them, or change power.")
+def outside_domain(power: float, truth_name: Text, pred_name: Text) -> InputError:
+    if power < 0:
+        needed = Message("{pred} above 0", "{pred} 大于 0", pred=pred_name)
+    elif power < 2:
+        needed = Message(
+            "{pred} above 0 and {truth} at least 0",
+            "{pred} 大于 0，且 {truth} 不小于 0",
+            pred=pred_name,
+            truth=truth_name,
+        )
+    else:
+        needed = Message(
+            "{pred} above 0 and {truth} above 0", "{pred} 和 {truth} 都大于 0", pred=pred_name, truth=truth_name
+        )
+    return InputError(
+        "A deviance of power {power:g} needs {needed}. Clip them, or change power.",
+        "幂为 {power:g} 的 Tweedie 偏差要求 {needed}。请截断超出范围的值，或改用其他的幂。",
+        power=power,
+        needed=needed,
+    )
 
 
 def deviances(power: float, truth: Array, pred: Array) -> Array:
@@ -107,14 +131,14 @@ def deviances(power: float, truth: Array, pred: Array) -> Array:
     if power == 0:
         return _each_loss(sums.squared, truth, pred)
     if not (is_in_domain(power, truth.min(), pred.min()) or np.array_equal(truth, pred)):
-        raise outside_domain(power, "the truth", "predictions")
+        raise outside_domain(power, Message("the truth", "真实值"), Message("predictions", "预测值"))
     if power in CLOSED_FORMS:
         return np.where(truth == pred, 0.0, _each_loss(CLOSED_FORMS[power], truth, pred))
     with np.errstate(all="ignore"):
         return np.where(truth == pred, 0.0, 2 * half_tweedie_deviance(power, truth, pred))
 
 
-def half_tweedie_deviance(power: float, truth: Array, pred: Any) -> Array:
+def half_tweedie_deviance(power: float, truth: Array, pred: float | Array) -> Array:
     """For a power that `kernels.sums` has no closed form of. `pred` may be one number."""
     truth, pred = truth.astype(np.float64, copy=False), np.asarray(pred, np.float64)
     deviance, size = _by_definition(power, truth, pred)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.labels import divide
+from tallymark.formulas.rates import divide
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.tables import cells_at, count_ahead, count_along, long_way
 

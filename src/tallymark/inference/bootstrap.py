@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from tallymark.formulas.labels import divide, or_zero
 from tallymark.formulas.ranking import all_steps
+from tallymark.formulas.rates import divide, or_zero
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import StepSum, twice_area
 from tallymark.kernels.threads import in_blocks
+from tallymark.tallies.confusion import LabelTally, counts_of_cells
 from tallymark.tallies.counts import Counts
-from tallymark.tallies.labels import LabelTally, counts_of_cells
 from tallymark.tallies.scores import Scannable
 
 MOST_DRAWS = 50_000_000
@@ -35,10 +35,10 @@ def resample_cells(tally: LabelTally, resamples: int, seed: int) -> Counts:
             f"A bootstrap of {tally.size:,} confusion cells by {resamples:,} resamples is over the limit of "
             f"{MOST_DRAWS:,} draws. Lower resamples=, or use interval='analytic'."
         )
-    rows, each = _as_equal_rows(*tally.mass)
+    rows, each = _as_equal_rows(*tally.sums)
     draws = np.random.default_rng(seed).multinomial(rows.sum(), rows / rows.sum(), resamples)
     truth, pred = (codes * resamples + np.arange(resamples)[:, None] for codes in (tally.truth, tally.pred))
-    shares = draws * (each / tally.mass.weight.sum())
+    shares = draws * (each / tally.sums.weight.sum())
     return counts_of_cells(truth.ravel(), pred.ravel(), shares.ravel(), (len(tally.labels), resamples))
 
 

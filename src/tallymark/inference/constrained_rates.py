@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from tallymark.formulas.best_threshold import best_rate, best_threshold, best_under, counts_at, rate_at_steps
-from tallymark.formulas.labels import Formula, divide
 from tallymark.formulas.ranking import counts_at_steps
+from tallymark.formulas.rates import Formula, divide
 from tallymark.inference.derivative import gradient
 from tallymark.inference.intervals import wilson
 from tallymark.inference.ranking_influence import Local, Placement
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.counts import Counts
+from tallymark.tallies.counts import Counts, Quantity
 from tallymark.tallies.scores import Scannable, Span, Totals
 
 TRADE_WINDOW = 1.96  # standard errors, each way
@@ -41,7 +40,7 @@ def influence(goal: Formula, limited: Formula, least: float, tally: Scannable) -
     return Placement(partial(_by_outcome, threshold, slopes), _centred_already)
 
 
-def _of_cells(rate: Formula, *cells: Any) -> Any:
+def _of_cells(rate: Formula, *cells: Quantity) -> Quantity:
     return rate(Counts(*cells))
 
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.counts import Quantity
 
 _clock = itertools.count()
 
 # For each ufunc, its derivative by each operand, given the result and the operands.
-SLOPES: dict[Any, tuple[Callable[..., Any], ...]] = {
+SLOPES: dict[np.ufunc, tuple[Callable[..., Quantity], ...]] = {
     np.add: (lambda out, x, y: 1.0, lambda out, x, y: 1.0),
     np.subtract: (lambda out, x, y: 1.0, lambda out, x, y: -1.0),
     np.multiply: (lambda out, x, y: y, lambda out, x, y: x),
@@ -46,11 +46,13 @@ class Traced(NDArrayOperatorsMixin):
 
     __slots__ = ("made", "parents", "value")
 
-    def __init__(self, value: Any, *parents: tuple[Any, Callable[[Any], Any]]) -> None:
+    def __init__(self, value: Quantity, *parents: tuple[Quantity, Callable[[Quantity], Quantity]]) -> None:
         self.value, self.made = value, next(_clock)
         self.parents = [(parent, back) for parent, back in parents if isinstance(parent, Traced)]
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, out: Any = None, **options: Any) -> Any:
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *operands: Quantity, out: object = None, **options: object
+    ) -> Quantity:
         """`out` is ignored, so that `x += y` makes a new array and the old one keeps its past."""
         if method != "__call__" or options or not (ufunc in SLOPES or ufunc in PLAIN):
             raise TypeError(f"np.{ufunc.__name__} is not supported")
@@ -61,7 +63,9 @@ class Traced(NDArrayOperatorsMixin):
         backs = [lambda slope, rule=rule: slope * rule(result, *values) for rule in SLOPES[ufunc]]
         return Traced(result, *zip(operands, backs, strict=True))
 
-    def __array_function__(self, function: Any, types: Any, operands: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    def __array_function__(
+        self, function: Callable[..., object], types: object, operands: tuple[Quantity, ...], options: dict[str, object]
+    ) -> Quantity:
         if function is np.clip and len(operands) == 3 and not options:
             value, low, high = operands
             return np.minimum(np.maximum(value, -np.inf if low is None else low), np.inf if high is None else high)
@@ -86,11 +90,11 @@ class Traced(NDArrayOperatorsMixin):
         return Traced(self.value.sum(axis), (self, lambda slope: slope + np.zeros(self.value.shape)))
 
 
-def _value(operand: Any) -> Any:
+def _value(operand: Quantity) -> Quantity:
     return operand.value if isinstance(operand, Traced) else operand
 
 
-def gradient(ratio_of: Callable[..., tuple[Any, Any]], inputs: Sequence[Array]) -> Array:
+def gradient(ratio_of: Callable[..., tuple[Quantity, Quantity]], inputs: Sequence[Array]) -> Array:
     """The derivative of numerator / denominator by each input, stacked. Each place on the last axis stands alone."""
     leaves = [Traced(values) for values in inputs]
     with np.errstate(all="ignore"):

@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from tallymark.inference import reasons
 from tallymark.kernels.compiling import Array
-from tallymark.messages import say
+from tallymark.messages.message import Message
 from tallymark.records import LEAST_EVIDENCE
 
 LEAST_EFFECTIVE = 3  # Below it, Student's t is so large that limits lose all meaning.
@@ -60,13 +61,13 @@ class Design:
         """Whether each class has the two observations that a variance takes."""
         return all(each[group] > 1 for each in self._counts.values())
 
-    def too_little(self, group: int, is_exact: bool = False) -> str | None:
+    def too_little(self, group: int, is_exact: bool = False) -> Message | None:
         """Why a group allows no interval or verdict. A method that is exact at any size needs only independence."""
         for name, each in self._counts.items():
             if each[group] < LEAST_EVIDENCE and (name == "clusters" or not is_exact):
-                return say(f"too_few.{name}", count=int(each[group]), least=LEAST_EVIDENCE)
+                return reasons.too_few(name, count=int(each[group]), least=LEAST_EVIDENCE)
         if self.effective[group] < LEAST_EFFECTIVE and not is_exact:
-            return say(
-                "too_few.effective", count=f"{math.floor(10 * self.effective[group]) / 10}", least=LEAST_EFFECTIVE
+            return reasons.too_few(
+                "effective", count=f"{math.floor(10 * self.effective[group]) / 10}", least=LEAST_EFFECTIVE
             )
         return None

@@ -7,9 +7,10 @@ import math
 from importlib import import_module
 from statistics import NormalDist
 from types import ModuleType
-from typing import Any
 
 import numpy as np
+
+from tallymark.tallies.counts import Quantity
 
 NEARLY_NORMAL = 2000  # degrees of freedom
 
@@ -19,7 +20,7 @@ def _special() -> ModuleType:
     return import_module("scipy.special")
 
 
-def critical_value(confidence: float, freedom: Any = math.inf) -> Any:
+def critical_value(confidence: float, freedom: Quantity = math.inf) -> Quantity:
     """Student's t, which with infinite freedom is the normal. Near that, Fisher's expansion is good to 1e-10."""
     if not np.all(freedom >= NEARLY_NORMAL):
         return _special().stdtrit(freedom, (1 + confidence) / 2)
@@ -30,17 +31,17 @@ def critical_value(confidence: float, freedom: Any = math.inf) -> Any:
     return z + (first + (second + third / freedom) / freedom) / freedom
 
 
-def two_sided_p(statistic: Any, freedom: Any = math.inf) -> Any:
+def two_sided_p(statistic: Quantity, freedom: Quantity = math.inf) -> Quantity:
     return 2 * _special().stdtr(freedom, -np.abs(statistic))
 
 
-def beta_quantile(hits: Any, misses: Any, share: Any) -> Any:
+def beta_quantile(hits: Quantity, misses: Quantity, share: Quantity) -> Quantity:
     return _special().betaincinv(hits, misses, share)
 
 
-def beta_below(hits: Any, misses: Any, value: Any) -> Any:
+def beta_below(hits: Quantity, misses: Quantity, value: Quantity) -> Quantity:
     return _special().betainc(hits, misses, value)
 
 
-def chi_squared_above(statistic: Any, freedom: Any) -> Any:
+def chi_squared_above(statistic: Quantity, freedom: Quantity) -> Quantity:
     return _special().chdtrc(freedom, statistic)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tallymark.inference import reasons
 from tallymark.inference.design import Design
 from tallymark.inference.distributions import critical_value
-from tallymark.inference.gauge import Bounds, Caution, Gauge, Spread
+from tallymark.inference.estimator import Bounds, Caution, Estimator, Spread
 from tallymark.inference.intervals import Limits, halls_reach, hull, modified_wilson, on_logit_scale, unbiasing
 from tallymark.kernels.compiling import Array
-from tallymark.messages import say
+from tallymark.messages.message import Message
 from tallymark.records import Estimate
+from tallymark.tallies.counts import Quantity
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import Metric
@@ -25,34 +27,36 @@ TUNING_SHOWN = 0.5  # The cut-offs of the folds stray from the reported one, but
 class RowVariances(NamedTuple):
     """What the rows gave: NaN if they were not at hand. `left_out` is for clusters, and otherwise 0."""
 
-    plain: Any
-    left_out: Any
+    plain: Quantity
+    left_out: Quantity
 
 
-def point_estimates(metric: Metric, values: Array, reason: str | None = None) -> list[Estimate]:
-    undefined = Estimate(math.nan, reason=say(f"undefined.{metric.undefined}")) if np.isnan(values).any() else None
+def point_estimates(metric: Metric, values: Array, reason: Message | None = None) -> list[Estimate]:
     nan = math.nan
-    return [Estimate(value, nan, nan, nan, None, reason) if value == value else undefined for value in values.tolist()]  # type: ignore[misc]
+    undefined = Estimate(nan, reason=metric.undefined)
+    return [
+        undefined if math.isnan(value) else Estimate(value, nan, nan, nan, None, reason) for value in values.tolist()
+    ]
 
 
-def needs_rows(gauge: Gauge, metric: Metric, design: Design) -> bool:
-    return not metric.no_interval and (design.clusters is not None or type(gauge).variance is Gauge.variance)
+def needs_rows(estimator: Estimator, metric: Metric, design: Design) -> bool:
+    return not metric.no_interval and (design.clusters is not None or type(estimator).variance is Estimator.variance)
 
 
 def estimates(
-    gauge: Gauge, metric: Metric, design: Design, from_rows: RowVariances | None, tuning: float | None = None
+    estimator: Estimator, metric: Metric, design: Design, from_rows: RowVariances | None, tuning: float | None = None
 ) -> list[Estimate]:
     """`from_rows` is due where `needs_rows`. `tuning` is the variance from having chosen a cut-off on these rows."""
-    values = gauge.values(metric)
+    values = estimator.values(metric)
     if design.confidence is None:
         return point_estimates(metric, values)
     if metric.no_interval:
-        return point_estimates(metric, values, say(f"no_interval.{metric.no_interval}"))
+        return point_estimates(metric, values, metric.no_interval)
     is_simple = design.is_simple & (tuning is None)
-    is_auc, is_exact = gauge.strata(metric, 0) is not None, is_simple & gauge.is_proportion(metric)
-    own = gauge.variance(metric)
-    variance: Any = own if from_rows is None else from_rows.plain
-    if not (gauge.is_unbiased or is_auc):
+    is_auc, is_exact = estimator.strata(metric, 0) is not None, is_simple & estimator.is_proportion(metric)
+    own = estimator.variance(metric)
+    variance: Quantity = own if from_rows is None else from_rows.plain
+    if not (estimator.is_unbiased or is_auc):
         variance = variance * np.where(is_exact, 1, unbiasing(design.units))
     careful, inflation = variance, np.ones(len(values))
     if from_rows is not None and design.clusters is not None:
@@ -61,12 +65,14 @@ def estimates(
             inflation = np.fmax(np.divide(careful, own, out=inflation, where=own > 0), 1)
     careful = careful + TUNING_SHOWN * (tuning or 0.0)
     freedom = np.where(is_simple & is_auc, math.inf, design.freedom)
-    tested = np.minimum(design.effective * gauge.share_tested(metric), design.units)
+    tested = np.minimum(design.effective * estimator.share_tested(metric), design.units)
     spread = Spread(design.confidence, careful, inflation, freedom, tested, is_simple, design.clusters is not None)
-    low, high, method = gauge.bounds(metric, spread) or Bounds(*_limits(values, metric, spread, gauge.caution(metric)))
-    if reach := gauge.reach(metric, spread):
+    low, high, method = estimator.bounds(metric, spread) or Bounds(
+        *_limits(values, metric, spread, estimator.caution(metric))
+    )
+    if reach := estimator.reach(metric, spread):
         low, high = hull((low, high), reach)
-    method = method or _method(gauge.is_proportion(metric), is_auc, design)
+    method = method or _method(estimator.is_proportion(metric), is_auc, design)
     found = point_estimates(metric, values)
     rows = zip(found, np.sqrt(variance).tolist(), low.tolist(), high.tolist(), is_exact.tolist(), strict=True)
     for group, (estimate, se, lower, upper, exact) in enumerate(rows):
@@ -78,11 +84,9 @@ def estimates(
                 estimate.value, se if keeps_se else math.nan, method=method if keeps_se else None, reason=reason
             )
         elif se != se or not upper - lower > 1e-12 * abs(estimate.value):
-            found[group] = Estimate(
-                estimate.value, reason=say("no_interval.no_spread" if se == se else "no_interval.needs_rows")
-            )
+            found[group] = Estimate(estimate.value, reason=reasons.NO_SPREAD if se == se else reasons.NEEDS_ROWS)
         else:
-            found[group] = _bootstrapped(gauge, metric, design, group, estimate.value) or Estimate(
+            found[group] = _bootstrapped(estimator, metric, design, group, estimate.value) or Estimate(
                 estimate.value, se, lower, upper, method
             )
     return found
@@ -138,11 +142,11 @@ def _method(is_proportion: bool, is_auc: bool, design: Design) -> str:
     return "delong" if is_auc else "wilson" if is_proportion else "delta"
 
 
-def _bootstrapped(gauge: Gauge, metric: Metric, design: Design, group: int, value: float) -> Estimate | None:
+def _bootstrapped(estimator: Estimator, metric: Metric, design: Design, group: int, value: float) -> Estimate | None:
     """The percentile interval, if asked for. Where that would have no width, the analytic one stands."""
     if design.resamples is None or design.confidence is None or metric.is_extreme:
         return None
-    draws = gauge.resampled(metric, group, design.resamples, design.seed)
+    draws = estimator.resampled(metric, group, design.resamples, design.seed)
     if draws is None or len(draws := draws[~np.isnan(draws)]) < 2:
         return None
     low, high = np.quantile(draws, [(1 - design.confidence) / 2, (1 + design.confidence) / 2]).tolist()

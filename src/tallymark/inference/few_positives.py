@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 from tallymark.inference.distributions import critical_value
-from tallymark.inference.gauge import Caution, Spread
+from tallymark.inference.estimator import Caution, Spread
 from tallymark.inference.intervals import Limits, wilson
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.counts import Quantity
 
 ENOUGH_EVENTS = 10  # misplaced rows, from which on a sample's own variance gradually takes over
 KS_BIAS, OWN_RANK_BIAS = 0.5, 0.55
 
 
-def _fading(value: Any, size: Any) -> Any:
+def _fading(value: Quantity, size: Quantity) -> Quantity:
     """From 1 down to 0, as the rows that keep a value from the nearer end of its range grow in number."""
     return ENOUGH_EVENTS / np.hypot(ENOUGH_EVENTS, size * np.minimum(value, 1 - value))
 
@@ -44,7 +44,7 @@ def of_share_of_positives(value: Array, sizes: Array, typical_weights: Array) ->
 
 
 @np.errstate(all="ignore")
-def _heavy_negative_on_top(rows: float, value: Any, positives: Any, typical_weights: Array) -> Any:
+def _heavy_negative_on_top(rows: float, value: Quantity, positives: Quantity, typical_weights: Array) -> Quantity:
     """About what average precision loses by it, for the weight that it has beyond a positive's."""
     unseen = rows * np.maximum(typical_weights[1] / typical_weights[0] - 1, 0) / positives
     return value * np.nan_to_num(unseen * np.log1p(1 / unseen))

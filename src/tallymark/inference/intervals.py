@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from tallymark.inference.distributions import beta_quantile, critical_value
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.counts import Quantity
 
-Limits = tuple[Any, Any]
+Limits = tuple[Quantity, Quantity]
 FEW_EVENTS = 3.5
 
 
-def unbiasing(size: Any) -> Any:
+def unbiasing(size: Quantity) -> Quantity:
     """n / (n - 1), and 1 where there is a single row."""
     return np.where(size > 1, size / np.maximum(size - 1, 1e-9), 1.0)
 
@@ -23,13 +22,13 @@ def hull(first: Limits, second: Limits) -> Limits:
     return np.fmin(first[0], second[0]), np.fmax(first[1], second[1])
 
 
-def wilson(share: Any, size: Any, critical: Any) -> Limits:
+def wilson(share: Quantity, size: Quantity, critical: Quantity) -> Limits:
     pull = critical * critical / size
     centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull * pull / 4)
     return np.clip((centre - reach) / (1 + pull), 0, share), np.clip((centre + reach) / (1 + pull), share, 1)
 
 
-def modified_wilson(share: Array, size: Array, critical: Any, confidence: float) -> Limits:
+def modified_wilson(share: Array, size: Array, critical: Quantity, confidence: float) -> Limits:
     """With one to three hits or misses Wilson's limit stops short of the edge, so Poisson's takes its place."""
     low, high = wilson(share, size, critical)
     if np.count_nonzero(np.minimum(share, 1 - share) * size < FEW_EVENTS):
@@ -45,7 +44,7 @@ def _poisson_limit(events: Array, confidence: float) -> Array:
     return few * np.maximum(root, 0) ** 3
 
 
-def clopper_pearson(share: Array, size: Array, low_tail: Any, high_tail: Any) -> Limits:
+def clopper_pearson(share: Array, size: Array, low_tail: Quantity, high_tail: Quantity) -> Limits:
     hits, misses = share * size, (1 - share) * size
     low = np.where(hits > 0, beta_quantile(hits, misses + 1, low_tail), 0.0)
     return low, np.where(misses > 0, beta_quantile(hits + 1, misses, 1 - high_tail), 1.0)
@@ -57,7 +56,7 @@ def on_logit_scale(share: Array, reach: Array) -> Limits:
     return 1 / (1 + odds * stretch), 1 / (1 + odds / stretch)
 
 
-def halls_reach(critical: Any, skew: Any) -> Any:
+def halls_reach(critical: Quantity, skew: Quantity) -> Quantity:
     """How many standard errors the true mean may lie above that of a right-skewed sample, by Hall's transform.
 
     `skew` is that of the mean: the rows' own, over the root of their number.

@@ -6,12 +6,12 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from tallymark.inference import reasons
 from tallymark.inference.design import Design
 from tallymark.inference.distributions import beta_below, critical_value, two_sided_p
 from tallymark.inference.estimates import RowVariances
-from tallymark.inference.gauge import Caution
+from tallymark.inference.estimator import Caution
 from tallymark.inference.intervals import unbiasing
-from tallymark.messages import say
 from tallymark.records import Comparison
 
 if TYPE_CHECKING:
@@ -76,17 +76,17 @@ def holm(p_values: list[float]) -> list[float]:
 def _test(metric: Metric, given: Difference, design: Design, group: int) -> Test:
     bare = Comparison(given.model, given.baseline, metric.name, given.gap)
     if math.isnan(given.gap):
-        return Test(replace(bare, reason=say(f"undefined.{metric.undefined}")))
+        return Test(replace(bare, reason=metric.undefined))
     if design.confidence is None:
         return Test(bare)
     if metric.no_interval:
-        return Test(replace(bare, reason=say(f"no_interval.{metric.no_interval}")))
+        return Test(replace(bare, reason=metric.no_interval))
     is_exact = given.counts_rows and bool(design.is_simple[group]) and given.tuning is None
     too_little = design.too_little(group, is_exact)
     if too_little and not (given.is_auc and design.has_variance(group)):
         return Test(replace(bare, reason=too_little))
     if math.isnan(given.variances.plain):
-        return Test(replace(bare, reason=say("no_interval.needs_rows")))
+        return Test(replace(bare, reason=reasons.NEEDS_ROWS))
     if is_exact:
         comparison, deciding = _mcnemar(bare, given.variances.plain, int(design.rows[group]), design.confidence)
     else:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tallymark.formulas import ranking
-from tallymark.formulas.labels import or_zero
 from tallymark.formulas.ranking import Scan
+from tallymark.formulas.rates import or_zero
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.score_rows import rows_by_class
 from tallymark.tallies.scores import Scannable, Span
@@ -94,7 +94,7 @@ def moments(rule: Rule, positives: float, negatives: float) -> Scan:
     return Scan(partial(_span_moments, rule, positives, negatives), _with_carries)
 
 
-def _span_moments(rule: Rule, positives: float, negatives: float, span: Span) -> list[Any]:
+def _span_moments(rule: Rule, positives: float, negatives: float, span: Span) -> list[tuple[float, ...]]:
     sides = zip(rule(positives, negatives, span), span.steps("squares")[1:], strict=True)
     return [(*_step_moments(local.steps, running), local.carry) for local, running in sides]
 
@@ -105,7 +105,7 @@ def _step_moments(values: Array, running: Array) -> tuple[float, float, float]:
     return running[-1] - running[0], terms.sum(), np.einsum("i,i->", terms, values)
 
 
-def _with_carries(parts: list[Any]) -> Array:
+def _with_carries(parts: list[list[tuple[float, ...]]]) -> Array:
     table = np.array(parts)
     table[..., 3] = _from_below(table[..., 3])
     return table

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.inference.gauge import Influence, Strata
+from tallymark.inference.estimator import Influence, Strata
 from tallymark.inference.intervals import unbiasing
-from tallymark.inference.label_influence import LabelInfluence, LabelSwap
+from tallymark.inference.label_influence import LabelInfluence, LabelSwap, Reader
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.rows import CLUSTER, Rows
 from tallymark.kernels.compiling import Array
@@ -41,7 +42,7 @@ def count_clusters(rows: Rows) -> int:
 
 
 def cluster_codes(rows: Rows) -> tuple[Array, Array]:
-    return rows.derived(CLUSTER, lambda: factorize(rows.values(CLUSTER)))
+    return rows.derived(CLUSTER, lambda: factorize(rows[CLUSTER]))
 
 
 def cluster_shares(rows: Rows) -> Array:
@@ -58,7 +59,7 @@ def cluster_inflation(rows: Rows, values: Array) -> float:
     return max(_clustered(request, rows)[1] / independent, 1.0) if independent else 1.0
 
 
-def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
+def variances(rows: Rows, requests: dict[Hashable, Request]) -> dict[Hashable, float]:
     """Without clusters, the results for parts of the rows add up to the result for all of them."""
     if CLUSTER in rows.columns:
         both = {key: _clustered(request, rows) for key, request in requests.items()}
@@ -67,8 +68,10 @@ def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
     width = rows.truth.values.size // len(rows)
     step = max(ROWS_TOGETHER // max(1, width // 8), 64 * vocabulary, 256)
 
-    alike: dict[Any, list[Any]] = defaultdict(list)  # All label metrics of two models share one pass.
-    paired: dict[Any, tuple[LabelInfluence, LabelInfluence]] = {}
+    alike: dict[tuple[Reader, Reader, bool], list[Hashable]] = defaultdict(
+        list
+    )  # All label metrics of two models share one pass.
+    paired: dict[Hashable, tuple[LabelInfluence, LabelInfluence]] = {}
     for key, (own, base, _, _) in requests.items():
         if isinstance(own, LabelSwap):
             paired[key] = own.gains, own.losses
@@ -93,17 +96,23 @@ def variances(rows: Rows, requests: dict[Any, Request]) -> dict[Any, float]:
     return dict(zip(together + apart, totals.tolist(), strict=True))
 
 
-def _label_differences(block: Rows, tables: list[Array], read: Any, read_base: Any, only_disagreements: bool) -> Array:
-    columns = [*block.derived(read, partial(read, block)), *block.derived(read_base, partial(read_base, block))]
-    columns.append(block.weight)
+def _label_differences(
+    block: Rows, tables: list[Array], read: Reader, read_base: Reader, only_disagreements: bool
+) -> Array:
+    columns, weight = (
+        [*block.derived(read, partial(read, block)), *block.derived(read_base, partial(read_base, block))],
+        block.weight,
+    )
     if only_disagreements:
         differing = (columns[1] != columns[3]).nonzero()[0]
-        columns = [None if values is None else values.take(differing) for values in columns]
-    truth, pred, base_truth, base, weight = (
-        None if values is None else np.ascontiguousarray(values) for values in columns
-    )
+        columns, weight = (
+            [values.take(differing) for values in columns],
+            None if weight is None else weight.take(differing),
+        )
+    truth, pred, base_truth, base = map(np.ascontiguousarray, columns)
+    weight = None if weight is None else np.ascontiguousarray(weight)
     lanes = np.zeros((ROW_LANES, tables[0].shape[1]))
-    sum_squared_differences(truth, pred, tables[0], base_truth, base, tables[1], weight, lanes)  # type: ignore[arg-type]
+    sum_squared_differences(truth, pred, tables[0], base_truth, base, tables[1], weight, lanes)
     return lanes.sum(0)
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.formulas.labels import Ratio, or_zero, recall
+from tallymark.formulas.rates import Ratio, or_zero, recall
 from tallymark.kernels.compiling import Array
-from tallymark.tallies.counts import Counts
+from tallymark.tallies.counts import Counts, Quantity
 
 SIZE_BANDS = (0.0, 1.5, 3.5, 7.5, 15.5)  # of effective rows; larger classes are never pooled
 MOST_RIVALS, RIVAL_DRAWS = 64, 256
@@ -74,7 +74,7 @@ def padded(sample: Sample, is_single_label: bool) -> Sample:
     return Sample(*halves)
 
 
-def likely_lowest_recall(sample: Sample, *counts: Any) -> Ratio:
+def likely_lowest_recall(sample: Sample, *counts: Quantity) -> Ratio:
     """Each recall, weighted by its chance of being the lowest in another sample.
 
     The class that is lowest here would alone overstate the variance threefold when ten are close.

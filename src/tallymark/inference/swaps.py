@@ -5,15 +5,16 @@ If they are equally good, any such trade is as likely as what was seen, and lead
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.formulas.labels import Ratio, or_zero
+from tallymark.formulas.rates import Ratio, or_zero
 from tallymark.inference import label_influence, small_classes
 from tallymark.inference.derivative import gradient
-from tallymark.inference.gauge import Influence, Swapping
+from tallymark.inference.estimator import Influence, Swapping
 from tallymark.inference.label_influence import LabelInfluence, LabelSwap
 from tallymark.inference.small_classes import Sample
 from tallymark.kernels.compiling import Array
@@ -21,22 +22,28 @@ from tallymark.tallies.counts import Counts
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import CountMetric
-    from tallymark.inference.counts_gauge import CountsGauge
+    from tallymark.inference.count_estimator import CountEstimator
 
 
 class Midway:
     """The mean of two models' counts, over the classes of both."""
 
-    def __init__(self, own: CountsGauge, baseline: CountsGauge) -> None:
-        numbers: dict[Any, int] = {}
-        gauges = own, baseline
-        places = [np.array([numbers.setdefault(name, len(numbers)) for name in gauge.roles()]) for gauge in gauges]
+    def __init__(self, own: CountEstimator, baseline: CountEstimator) -> None:
+        numbers: dict[Hashable, int] = {}
+        estimators = own, baseline
+        places = [
+            np.array([numbers.setdefault(name, len(numbers)) for name in estimator.roles()]) for estimator in estimators
+        ]
         self.own, self.classes = own, len(numbers)  # The classes of `own` come first, in their order.
         self.reads = [
-            gauge.read if (at == np.arange(len(at))).all() else partial(label_influence.renumbered, at, gauge.read)
-            for gauge, at in zip(gauges, places, strict=True)
+            estimator.read
+            if (at == np.arange(len(at))).all()
+            else partial(label_influence.renumbered, at, estimator.read)
+            for estimator, at in zip(estimators, places, strict=True)
         ]
-        both = np.mean([self._widened(gauge.sample, at) for gauge, at in zip(gauges, places, strict=True)], axis=0)
+        both = np.mean(
+            [self._widened(estimator.sample, at) for estimator, at in zip(estimators, places, strict=True)], axis=0
+        )
         self.sample = Sample(Counts(*both[0]), Counts(*both[1]))
         self.is_binary = own.is_single_label and self.classes == 2
         self.weights = np.array(self.sample.typical_weights())

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from tallymark.formulas.labels import divide
-from tallymark.inference.gauge import Caution, Gauge
+from tallymark.formulas.rates import divide
+from tallymark.inference.estimator import Caution, Estimator
 from tallymark.kernels.compiling import Array
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 BOLDER, FAR_BOLDER = 1.5, 2.0
 
 
-class WorstLoss(Gauge):
+class WorstLoss(Estimator["ProbabilityLoss"]):
     # Rows at the worst loss that the scores allow, for each standard error that one of them would add.
     unseen_rows = 0.45
 
@@ -38,11 +38,13 @@ class WorstLoss(Gauge):
     def caution(self, metric: ProbabilityLoss) -> Caution:
         worst, share = self.worst(metric)
         step = np.maximum(worst - self.values(metric), 0) * share
-        rows = np.fmin(self.unseen_rows * divide((step, np.sqrt(self.variance(metric)))), 0.5)  # type: ignore[arg-type]
+        variance = self.variance(metric)
+        assert variance is not None
+        rows = np.fmin(self.unseen_rows * divide((step, np.sqrt(variance))), 0.5)
         return Caution(variance=rows * step * step, above=rows * step)
 
-    def paired_caution(self, metric: ProbabilityLoss, baseline: Any, group: int) -> Caution:
-        (own, share), (base, _) = (gauge.worst(metric) for gauge in (self, baseline))
+    def paired_caution(self, metric: ProbabilityLoss, baseline: Self, group: int) -> Caution:
+        (own, share), (base, _) = (estimator.worst(metric) for estimator in (self, baseline))
         milder, bolder = sorted((float(own[group]), float(base[group])))
         rows = 0.75 * np.interp(bolder / (milder or 1e-300), (BOLDER, FAR_BOLDER), (0, 1))
         step = bolder * share[group]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallymark.formulas.labels import or_zero
 from tallymark.formulas.ranking import Scan, scan_together
-from tallymark.inference.gauge import Gauge
+from tallymark.formulas.rates import or_zero
+from tallymark.inference.estimator import Estimator, Measured
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_if_large
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tallymark.catalogue.record import ProbabilityLoss, ScanMetric
 
 Reader = Callable[[Rows], tuple[Array, Array]]  # which rows of a block are positive, and their scores
+ExtraScans = Mapping[Hashable, Scan]
 
 
 class Walk:
@@ -32,7 +33,7 @@ class Walk:
         with_variance: Collection[str],
         offset: float,
         read: Reader,
-        extra: dict[Any, Scan] | None = None,
+        extra: ExtraScans | None = None,
     ) -> None:
         self.tallies, self.offset, self.read = tallies, offset, read
         self.totals = [tally.totals() for tally in tallies]
@@ -41,31 +42,32 @@ class Walk:
         )
         self.class_sizes = self.weight * or_zero((self.weight, self.squares))
         self.typical_weights = or_zero((self.squares, self.weight))
-        self._gauges = {kind: kind(self) for kind in {metric.gauge for metric in metrics}}
+        self._estimators = {kind: kind(self) for kind in {metric.estimator for metric in metrics}}
 
-        def walk(group: int) -> dict[Any, Any]:
+        def walk(group: int) -> dict[Hashable, Any]:
             scans = dict(extra or {})
             for metric in metrics:
-                scans |= self.gauge(metric).scans(metric, group, metric.name in with_variance)
-            return scan_together(tallies[group], scans)
+                scans |= self.estimator(metric).scans(metric, group, metric.name in with_variance)
+            found = scan_together(tallies[group], {scan: scan for scan in scans.values()})  # Equal scans run once.
+            return {key: found[scan] for key, scan in scans.items()}
 
         rows = sum(sum(totals["rows"]) for totals in self.totals)
         self.results = map_if_large(walk, range(len(tallies)), rows)
 
-    def gauge(self, metric: ScanMetric | ProbabilityLoss) -> ScanGauge:
-        return self._gauges[metric.gauge]
+    def estimator(self, metric: ScanMetric | ProbabilityLoss) -> ScanEstimator:
+        return self._estimators[metric.estimator]
 
 
-class ScanGauge(Gauge):
+class ScanEstimator(Estimator[Measured]):
     """Says what to look for on the walk, and then reads what was found."""
 
     def __init__(self, walk: Walk) -> None:
         self.walk = walk
 
-    def scans(self, metric: Any, group: int, with_variance: bool) -> dict[Any, Scan]:
+    def scans(self, metric: Measured, group: int, with_variance: bool) -> dict[Hashable, Scan]:
         raise NotImplementedError
 
-    def found(self, key: Any) -> list[Any]:
+    def found(self, key: Hashable) -> list[Any]:
         return [result[key] for result in self.walk.results]
 
 

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import SHORT_TEXT, Column, coded, from_list, from_numpy, from_objects, may_be_rounded
-from tallymark.inputs.complaints import OptionError
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import InputError, OptionError
+from tallymark.messages.message import Text
 
 
-def library_of(values: Any) -> str:
+def library_of(values: object) -> str:
     """The top-level package of a container's class, or of the class that it extends."""
-    kind: Any = type(values)
+    kind: type = type(values)
     return _library_of_class(kind)
 
 
@@ -28,11 +29,11 @@ def _library_of_class(kind: type) -> str:
     return next((library for library in libraries if library in _READERS), "")
 
 
-def is_sparse(values: Any) -> bool:
+def is_sparse(values: object) -> bool:
     return hasattr(type(values), "tocsr")
 
 
-def read_column(values: Any, name: str) -> Column:
+def read_column(values: ArrayLike, name: Text) -> Column:
     """Read a vector or a table. `name` is the argument, for messages."""
     if type(values) is np.ndarray:
         return from_numpy(values, name)
@@ -43,17 +44,26 @@ def read_column(values: Any, name: str) -> Column:
     if reader := _READERS.get(library_of(values)):
         return reader(values, name)
     if is_sparse(values):
-        raise OptionError(f"{name} is a sparse matrix, which this metric does not take. Pass {name}.toarray().")
+        raise OptionError(
+            "{name} is a sparse matrix, which this metric does not take. Pass {name}.toarray().",
+            "{name} 是稀疏矩阵，该指标不支持。请传入 {name}.toarray()。",
+            name=name,
+        )
     if isinstance(values, str | bytes) or not (hasattr(values, "__array__") or isinstance(values, Sequence)):
-        raise OptionError(f"{name} must be an array or a list, but is {type(values).__name__}. Pass one value per row.")
+        raise OptionError(
+            "{name} must be an array or a list, but is {kind}. Pass one value per row.",
+            "{name} 必须是数组或列表，实际却是 {kind}。请为每一行传入一个值。",
+            name=name,
+            kind=type(values).__name__,
+        )
     return from_numpy(np.asarray(values), name)
 
 
-def read_columns(columns: list[Any], name: str) -> Column:
+def read_columns(columns: Sequence[ArrayLike], name: Text) -> Column:
     """Columns side by side. A single one stays a vector."""
     read = [read_column(column, name) for column in columns]
     if not read:
-        raise ValueError(f"{name} has no columns. Pass at least one.")
+        raise InputError("{name} has no columns. Pass at least one.", "{name} 没有任何列。请至少传入一列。", name=name)
     if len(read) == 1:
         return read[0]
     gaps = [np.zeros(len(column.values), bool) if column.missing is None else column.missing for column in read]
@@ -64,7 +74,7 @@ def read_columns(columns: list[Any], name: str) -> Column:
     return table._replace(missing=np.stack(gaps).T) if np.any(gaps) else table
 
 
-def _from_pandas(values: Any, name: str) -> Column:
+def _from_pandas(values: ArrayLike, name: Text) -> Column:
     if values.ndim == 2:
         if len(dtypes := set(values.dtypes)) == 1 and isinstance(dtypes.pop(), np.dtype):
             return from_numpy(values.to_numpy(), name)
@@ -72,7 +82,7 @@ def _from_pandas(values: Any, name: str) -> Column:
     dtype = values.dtype
     if isinstance(dtype, np.dtype):
         return from_numpy(np.asarray(getattr(values, "values", values)), name)
-    extension = getattr(values, "array", values)
+    extension: ArrayLike = getattr(values, "array", values)
     if hasattr(dtype, "pyarrow_dtype") or getattr(dtype, "storage", None) == "pyarrow":
         return _from_arrow(extension.__arrow_array__(), name)
     if dtype.name == "category":
@@ -85,13 +95,18 @@ def _from_pandas(values: Any, name: str) -> Column:
     return from_numpy(np.asarray(extension), name)
 
 
-def _from_polars(values: Any, name: str) -> Column:
+def _from_polars(values: ArrayLike, name: Text) -> Column:
     import polars as pl
 
     if isinstance(values, pl.DataFrame):
         return read_columns(values.get_columns(), name)
     if not isinstance(values, pl.Series):
-        raise OptionError(f"{name} is a Polars {type(values).__name__}. Collect it and pass a Series.")
+        raise OptionError(
+            "{name} is a Polars {kind}. Collect it and pass a Series.",
+            "{name} 是 Polars 的 {kind}。请先调用 collect()，再传入 Series。",
+            name=name,
+            kind=type(values).__name__,
+        )
     dtype = values.dtype
     missing = values.is_null().to_numpy() if values.has_nulls() else None
     if missing is None and (dtype.is_float() or isinstance(dtype, pl.Int64 | pl.Int32 | pl.Int8 | pl.Boolean)):
@@ -116,13 +131,18 @@ def _from_polars(values: Any, name: str) -> Column:
     return from_numpy(values.to_numpy(), name)
 
 
-def _from_arrow(values: Any, name: str) -> Column:
+def _from_arrow(values: ArrayLike, name: Text) -> Column:
     import pyarrow as pa
 
     if isinstance(values, pa.Table | pa.RecordBatch):
         return read_columns(values.columns, name)
     if not isinstance(values, pa.Array | pa.ChunkedArray):
-        raise OptionError(f"{name} is an Arrow {type(values).__name__}. Pass an array or a table.")
+        raise OptionError(
+            "{name} is an Arrow {kind}. Pass an array or a table.",
+            "{name} 是 Arrow 的 {kind}。请传入数组或表。",
+            name=name,
+            kind=type(values).__name__,
+        )
     kind = values.type
     if pa.types.is_nested(getattr(kind, "storage_type", kind)):
         return from_list(values.to_pylist(), name)
@@ -143,7 +163,7 @@ def _from_arrow(values: Any, name: str) -> Column:
     return coded(np.asarray(codes), names, name, missing)
 
 
-def tensor_values(tensor: Any) -> Array:
+def tensor_values(tensor: ArrayLike) -> Array:
     try:
         return tensor.numpy()
     except (RuntimeError, TypeError):  # It has a gradient, or is bfloat16, which NumPy lacks.
@@ -151,13 +171,13 @@ def tensor_values(tensor: Any) -> Array:
         return (tensor.float() if tensor.element_size() < 4 and tensor.is_floating_point() else tensor).numpy()
 
 
-def _from_torch(values: Any, name: str) -> Column:
+def _from_torch(values: ArrayLike, name: Text) -> Column:
     return from_numpy(tensor_values(values), name)
 
 
-def _from_numpy_subclass(values: Any, name: str) -> Column:
+def _from_numpy_subclass(values: ArrayLike, name: Text) -> Column:
     column = from_numpy(np.asarray(values), name)
-    mask: Any = getattr(values, "mask", np.False_)
+    mask: ArrayLike = getattr(values, "mask", np.False_)
     return column._replace(missing=mask) if mask.any() else column
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from tallymark.inputs.column import Column
 from tallymark.inputs.labels import share_vocabulary
 from tallymark.kernels.compiling import Array
+from tallymark.messages.message import Message
 
 Role = Literal["truth", "pred", "score", "class_scores", "weight", "amount", "by", "cluster", "held_out"]
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
@@ -29,7 +30,7 @@ class Rows:
 
     def __init__(self, columns: dict[Key, Column], start: int = 0) -> None:
         self.columns, self.start = columns, start
-        self._derived: dict[Any, Any] = {}
+        self._derived: dict[Hashable, Any] = {}
 
     @classmethod
     def concatenate(cls, batches: Sequence[Rows]) -> Rows:
@@ -38,7 +39,7 @@ class Rows:
         return cls({key: _joined([batch.columns[key] for batch in batches]) for key in batches[0].columns})
 
     def __len__(self) -> int:
-        return len(self.columns[TRUTH].values)
+        return len(next(iter(self.columns.values())).values)
 
     @property
     def truth(self) -> Column:
@@ -46,13 +47,16 @@ class Rows:
 
     @property
     def weight(self) -> Array | None:
-        return self.values(WEIGHT)
+        return self.get(WEIGHT)
 
-    def values(self, key: Key) -> Any:
+    def __getitem__(self, key: Key) -> Array:
+        return self.columns[key].values
+
+    def get(self, key: Key) -> Array | None:
         column = self.columns.get(key)
         return None if column is None else column.values
 
-    def take(self, rows: Any) -> Rows:
+    def take(self, rows: slice | Array) -> Rows:
         start = rows.start if isinstance(rows, slice) else 0
         return Rows({key: column.take(rows) for key, column in self.columns.items()}, start)
 
@@ -64,21 +68,21 @@ class Rows:
             }
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Rows, (self.columns, self.start)
 
     def add(self, key: Key, column: Column) -> None:
         self.columns[key] = column
         self._derived.clear()
 
-    def derived(self, key: Any, make: Callable[[], Value]) -> Value:
+    def derived(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """Work that several metrics share, done once for these rows."""
         if key not in self._derived:
             self._derived[key] = make()
         return self._derived[key]
 
 
-def models_of(keys: Any) -> list[str]:
+def models_of(keys: Iterable[Key]) -> list[str]:
     return list(dict.fromkeys(name for role, name in keys if role in PREDICTIONS))
 
 
@@ -87,7 +91,7 @@ def _joined(parts: list[Column]) -> Column:
     arrays = [part.values for part in parts]
     if any(part.names is not None for part in parts):
         filled = [part for part in parts if part.missing is None or not part.missing.all()]
-        codes, names = share_vocabulary(filled, ["The batches"] * len(filled))
+        codes, names = share_vocabulary(filled, [Message("a batch", "某一批次")] * len(filled))
         recoded = {id(part): values for part, values in zip(filled, codes, strict=True)}
         arrays = [recoded.get(id(part), np.zeros(len(part.values), np.int32)) for part in parts]
     if all(part.missing is None for part in parts):

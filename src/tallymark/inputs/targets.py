@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.numbers import (
     as_numbers,
     as_weights,
@@ -54,7 +55,7 @@ def targets_of(truth: Array, pred: Array, weight: Array | None) -> Targets:
     return Targets(truth, pred, rounding_rest(pred) - rounding_rest(truth), weight)
 
 
-def as_targets(y_true: Any, y_pred: Any, sample_weight: Any = None) -> Targets:
+def as_targets(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike = None) -> Targets:
     truth, pred = as_numbers(y_true, "y_true"), as_numbers(y_pred, "y_pred")
     if truth.shape != pred.shape or not truth.size:
         same_length(truth, "y_true", pred, "y_pred")

@@ -7,13 +7,20 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
 Array = np.ndarray  # given to a primitive: contiguous, and only read
 Out = np.ndarray  # contiguous, and written to
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+
+# A helper takes single numbers from a loop, and whole arrays from a definition.
+Floats = TypeVar("Floats", float, Array)
+Words = TypeVar("Words", np.uint64, Array)
+NumberOrArray: TypeAlias = Any  # where NumPy's stubs lose track of which, as they do at `np.int64(array)`
 
 # Seconds to load Numba, to compile one loop, and to fetch one from the cache.
 LOAD_COST, COMPILE_COST, FETCH_COST = 0.35, 0.35, 0.02
@@ -21,7 +28,7 @@ SHARE_SAVED = 0.7  # of NumPy's time, by a typical loop
 MODES = ("auto", "interpret", "compile")
 
 primitives: list[Primitive] = []
-helpers: dict[Callable[..., Any], Callable[..., Any]] = {}  # each, and what a loop runs for it
+helpers: dict[Callable[..., object], Callable[..., object]] = {}  # each, and what a loop runs for it
 numba_failure: Exception | None = None
 """Why Numba cannot be used, once that has come to light. Everything then stays on NumPy."""
 
@@ -32,22 +39,22 @@ if hasattr(os, "register_at_fork"):  # A child must not inherit a compilation th
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-class Primitive:
+class Primitive(Generic[*Arguments, Result]):
     """A definition, its loop, and the account of what the loop would have saved so far."""
 
     __slots__ = ("compiled", "counted_until", "definition", "is_uncached", "loop", "run", "saving")
 
-    def __init__(self, definition: Callable[..., Any]) -> None:
+    def __init__(self, definition: Callable[[*Arguments], Result]) -> None:
         self.definition = definition
-        self.loop: Any = None
-        self.compiled: Any = None
-        self.run: Callable[..., Any] = self.run_definition
+        self.loop: Callable[..., object]  # set by `loop_of`
+        self.compiled: Callable[[*Arguments], Result] | None = None
+        self.run: Callable[[*Arguments], Result] = self.run_definition
         self.saving = self.counted_until = 0.0
         self.is_uncached = False
 
-    def run_definition(self, *args: Any) -> Any:
-        if self.is_due() and self.take_up_loop(args):
-            return self.compiled(*args)
+    def run_definition(self, *args: *Arguments) -> Result:
+        if self.is_due() and (compiled := self.take_up_loop(args)) is not None:
+            return compiled(*args)
         started = time.perf_counter()
         with np.errstate(all="ignore"):
             result = self.definition(*args)
@@ -67,8 +74,8 @@ class Primitive:
         # Only Numba knows what its cache holds, so loading it has to pay even if that is nothing.
         return self.saving >= COMPILE_COST and sum(max(p.saving - COMPILE_COST, 0) for p in primitives) >= LOAD_COST
 
-    def take_up_loop(self, args: tuple[Any, ...]) -> bool:
-        """Fetch or compile the loop for the types of `args`. False if it is not to be had at the price."""
+    def take_up_loop(self, args: tuple[*Arguments]) -> Callable[[*Arguments], Result] | None:
+        """Fetch or compile the loop for the types of `args`. None if it is not to be had at the price."""
         global _numba_is_loaded, numba_failure
         with _lock:
             try:
@@ -80,21 +87,29 @@ class Primitive:
                 compiled = numba_backend.add_signature(self.compiled, self.loop, args, may_compile)
             except Exception as failure:  # Numba is absent, disabled, or not what `numba_backend` expects.
                 numba_failure = failure
-                return False
+                return None
             self.is_uncached = compiled is None
             if compiled is not None:
                 self.run = self.compiled = compiled
                 self.saving = 0.0  # Other dtypes have to earn their own loop.
-        return compiled is not None
+        return compiled
 
 
-def primitive(definition: Function) -> Function:
+class PrimitiveFunction(Protocol[*Arguments, Result]):
+    """A plain function, which is the quickest thing to call, that carries its primitive."""
+
+    primitive: Primitive[*Arguments, Result]
+
+    def __call__(self, *args: *Arguments) -> Result: ...
+
+
+def primitive(definition: Callable[[*Arguments], Result]) -> PrimitiveFunction[*Arguments, Result]:
     """Run `definition` under the compile policy. Arguments are positional, and annotations set the signature."""
     state = Primitive(definition)
     primitives.append(state)
 
     @functools.wraps(definition)
-    def call(*args: Any) -> Any:
+    def call(*args: *Arguments) -> Result:
         run = state.run
         try:
             return run(*args)
@@ -103,11 +118,12 @@ def primitive(definition: Function) -> Function:
                 raise
         return state.run_definition(*args)  # The loop has not met these dtypes yet.
 
-    call.primitive = state  # type: ignore[attr-defined]
-    return cast(Function, call)
+    function = cast("PrimitiveFunction[*Arguments, Result]", call)
+    function.primitive = state
+    return function
 
 
-def loop_of(defined: Any) -> Callable[[Function], Function]:
+def loop_of(defined: PrimitiveFunction) -> Callable[[Function], Function]:
     """Declare the tuned form of a primitive. It runs compiled or not at all."""
 
     def declare(loop: Function) -> Function:
@@ -123,7 +139,7 @@ def helper(source: Function) -> Function:
     return source
 
 
-def bits_of(value: Any) -> Any:
+def bits_of(value: float | Array) -> NumberOrArray:
     """A float's bits, once it is widened to 64, as an integer. Loops may call this too."""
     return np.asarray(value, np.float64).view(np.int64)
 

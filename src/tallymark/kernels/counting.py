@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
@@ -24,7 +22,7 @@ def _slots(values: Array, low: int, high: int) -> Array | None:
 
 
 @helper
-def _slot(value: Any, low: int, high: int) -> Any:
+def _slot(value: float, low: int, high: int) -> np.int64:
     """The place of a whole number within [low, high], or -1."""
     if not (value >= low and value <= high):
         return np.int64(-1)
@@ -43,7 +41,7 @@ def _add_rows(table: Out, cells: Array, weight: Array | None, rows: slice) -> No
 
 
 @helper
-def _add_row(table: Out, cell: int, weight: Array | None, row: int) -> None:
+def _add_row(table: Out, cell: int | np.int64, weight: Array | None, row: int) -> None:
     if weight is None:
         table[cell] += 1
     else:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Out, Words, helper, loop_of, primitive
 from tallymark.kernels.threads import CHUNK, chunks
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
-def mix(word: Any) -> Any:
+def mix(word: Words) -> Words:
     """Spread every bit of a 64-bit word over all the others (the finaliser of SplitMix64). Takes arrays too."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -57,7 +55,7 @@ def _slots_of(values: Array, slot_bits: int) -> Array:
 
 
 @helper
-def _hash(values: Array, row: int) -> Any:
+def _hash(values: Array, row: int) -> np.uint64:
     if values.ndim == 1:
         return mix(np.uint64(values[row]))
     word = np.uint64(0)
@@ -67,7 +65,7 @@ def _hash(values: Array, row: int) -> Any:
 
 
 @helper
-def _differ(values: Array, row: int, seen: Array, code: int) -> Any:
+def _differ(values: Array, row: int, seen: Array, code: int) -> bool:
     if values.ndim == 1:
         return values[row] != seen[code]
     different = False

@@ -1,12 +1,10 @@
-"""Sum the squares of what tables give each row. `inference.label_gauge` has the reasoning behind the tables."""
+"""Sum the squares of what tables give each row. `inference.label_estimator` has the reasoning behind the tables."""
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, NumberOrArray, Out, helper, loop_of, primitive
 from tallymark.kernels.lanes import add_to_lanes
 from tallymark.kernels.threads import CHUNK, chunks
 
@@ -14,7 +12,7 @@ ROW_LANES = 16
 
 
 @helper
-def outcome_rows(actual: Any, predicted: Any) -> tuple[Any, Any]:
+def outcome_rows(actual: NumberOrArray, predicted: NumberOrArray) -> tuple[NumberOrArray, NumberOrArray]:
     """Two rows of a table of (hit, nothing, missed, alarm) per class that add up to a row's value."""
     wrong = 2 * np.int64(actual != predicted)
     return 4 * np.int64(actual) + wrong, 4 * np.int64(predicted) + 1 + wrong
@@ -56,7 +54,7 @@ def _sum_squared_differences(
         first, second = outcome_rows(truth[row], pred[row])
         third, fourth = outcome_rows(base_truth[row], base[row])
         own, other, base_own, base_other = table[first], table[second], base_table[third], base_table[fourth]
-        mass, sums = 1.0 if weight is None else weight[row], lanes[row % ROW_LANES]
+        row_weight, sums = 1.0 if weight is None else weight[row], lanes[row % ROW_LANES]
         for column in range(len(sums)):
-            difference = mass * ((own[column] + other[column]) - (base_own[column] + base_other[column]))
+            difference = row_weight * ((own[column] + other[column]) - (base_own[column] + base_other[column]))
             sums[column] += difference * difference

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
-from tallymark.kernels.compiling import bits_of, helper
+from tallymark.kernels.compiling import Floats, bits_of, helper
 
 LN_2 = math.log(2)
 FRACTION_BITS = 52
@@ -29,7 +28,7 @@ SERIES = (
 
 
 @helper
-def relative_gap(gap: Any, start: Any) -> Any:
+def relative_gap(gap: Floats, start: Floats) -> Floats:
     """A gap over the midpoint of its two ends."""
     midpoint = 0.5 * gap
     midpoint += start
@@ -37,7 +36,7 @@ def relative_gap(gap: Any, start: Any) -> Any:
 
 
 @helper
-def log_ratio_beyond(gap: Any, above: Any, below: Any) -> Any:
+def log_ratio_beyond(gap: Floats, above: Floats, below: Floats) -> Floats:
     """ln(above / below) less `gap`, which is their relative gap. Both must be at least SMALLEST.
 
     Near a ratio of 1 this is of the third order and keeps all its digits, so a deviance need not cancel. The steps

@@ -7,13 +7,13 @@ range that was walked, so that the same walk serves one range or many.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Floats, Out, helper, loop_of, primitive
 from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
-from tallymark.kernels.resampling import resampling
+from tallymark.kernels.resampling import StepTerm, resampling
 from tallymark.kernels.sorting import rank_of, value_of
 from tallymark.kernels.threads import chunks
 
@@ -111,8 +111,7 @@ class StepSum(NamedTuple):
     resampled: Callable[..., None]
 
 
-def _summed_over_steps(term: Callable[[Any, Any, Any, Any], Any]) -> StepSum:
-    """`term` takes tp before and after a step, then fp before and after it."""
+def _summed_over_steps(term: StepTerm) -> StepSum:
     helper(term)
 
     def sum_steps(tp: Array, fp: Array) -> float:
@@ -140,7 +139,7 @@ def _summed_over_steps(term: Callable[[Any, Any, Any, Any], Any]) -> StepSum:
             total += lanes[lane]
         return total
 
-    walking = primitive(_walk_and_sum(merge_steps.__wrapped__, sum_steps))  # type: ignore[attr-defined]
+    walking = primitive(_walk_and_sum(merge_steps.primitive.definition, sum_steps))
     loop_of(walking)(_walk_and_sum(_merge_steps, _sum_steps))
     return StepSum(of_steps, walking, resampling(term))
 
@@ -162,13 +161,13 @@ def _walk_and_sum(merge: Callable[..., int], total: Callable[..., float]) -> Cal
 
 
 @_summed_over_steps
-def twice_area(tp_before: Any, tp: Any, fp_before: Any, fp: Any) -> Any:
+def twice_area(tp_before: Floats, tp: Floats, fp_before: Floats, fp: Floats) -> Floats:
     """Twice the area under tp against fp: exact for counts."""
     return (fp - fp_before) * (tp + tp_before)
 
 
 @_summed_over_steps
-def precision_sum(tp_before: Any, tp: Any, fp_before: Any, fp: Any) -> Any:
+def precision_sum(tp_before: Floats, tp: Floats, fp_before: Floats, fp: Floats) -> Floats:
     """The precision at each positive, summed by weight."""
     flagged = tp + fp
     return (tp - tp_before) * (tp / (flagged + (flagged == 0)))

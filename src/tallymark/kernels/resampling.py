@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Floats, NumberOrArray, Out, helper, loop_of, primitive
 from tallymark.kernels.grouping import mix
 from tallymark.kernels.lanes import add_in_turn
 from tallymark.kernels.threads import CHUNK, chunks
@@ -17,14 +17,18 @@ from tallymark.kernels.threads import CHUNK, chunks
 LIMITS = tuple(int(sum(1 / math.factorial(j) for j in range(k + 1)) / math.e * 2**32) - 2**31 for k in range(8))
 
 
+class StepTerm(Protocol):
+    def __call__(self, tp_before: Floats, tp: Floats, fp_before: Floats, fp: Floats, /) -> Floats: ...
+
+
 @helper
-def _keys(row: Any) -> tuple[Any, Any]:
+def _keys(row: NumberOrArray) -> tuple[NumberOrArray, NumberOrArray]:
     key = mix(np.uint64(row + 1))
     return np.uint32(key & np.uint64(0xFFFFFFFF)), np.uint32(key >> np.uint64(32))
 
 
 @helper
-def _poisson(first_key: Any, second_key: Any, stream: Any) -> Any:
+def _poisson(first_key: NumberOrArray, second_key: NumberOrArray, stream: NumberOrArray) -> NumberOrArray:
     """How often a row occurs in a resample: a hash of the two, so that no generator state is shared."""
     word = np.uint32(np.uint32(stream ^ first_key) * np.uint32(0x7FEB352D))
     word = np.uint32(np.uint32(np.uint32(word ^ np.uint32(word >> np.uint32(15))) + second_key) * np.uint32(0x846CA68B))
@@ -35,7 +39,7 @@ def _poisson(first_key: Any, second_key: Any, stream: Any) -> Any:
     return count
 
 
-def resampling(term: Callable[[Any, Any, Any, Any], Any]) -> Callable[..., None]:
+def resampling(term: StepTerm) -> Callable[..., None]:
     """The primitive that sums `term` over the steps of each resample."""
 
     @primitive
@@ -60,9 +64,9 @@ def resampling(term: Callable[[Any, Any, Any, Any], Any]) -> Callable[..., None]
     def _resample(sides: Array, weight: Array, ends_step: Array, first_row: int, streams: Array, state: Out) -> None:
         tp, fp, tp_before, fp_before, total = state[0], state[1], state[2], state[3], state[4]
         for row in range(len(sides)):
-            running, mass, (first_key, second_key) = state[sides[row]], weight[row], _keys(first_row + row)
+            running, row_weight, (first_key, second_key) = state[sides[row]], weight[row], _keys(first_row + row)
             for at in range(len(streams)):
-                running[at] += mass * _poisson(first_key, second_key, streams[at])
+                running[at] += row_weight * _poisson(first_key, second_key, streams[at])
             if ends_step[row]:
                 for at in range(len(streams)):
                     total[at] += term(tp_before[at], tp[at], fp_before[at], fp[at])

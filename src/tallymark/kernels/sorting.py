@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, bits_of, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, NumberOrArray, Out, bits_of, helper, loop_of, primitive
 from tallymark.kernels.threads import chunks
 
 MAGNITUDE = 2**63 - 1
 
 
 @helper
-def rank_of(value: Any) -> Any:
+def rank_of(value: float | Array) -> NumberOrArray:
     """An int64 that sorts as the float does. Adding 0.0 gives -0.0 the rank of 0.0."""
     bits = bits_of(value + 0.0)
     return bits ^ ((bits >> 63) & MAGNITUDE)
 
 
 @helper
-def value_of(rank: Any) -> Any:
+def value_of(rank: np.int64) -> np.float64:
     return np.int64(rank ^ ((rank >> 63) & MAGNITUDE)).view(np.float64)
 
 
@@ -54,7 +52,7 @@ def _split_by_class(truth: Array, values: Array, out: Out, front: int, back: int
 
 
 @helper
-def _prefix(value: Any, lowest: int, shift: int, row_bits: int) -> Any:
+def _prefix(value: float | Array, lowest: int, shift: int, row_bits: int) -> NumberOrArray:
     return np.int64(rank_of(value) - lowest).view(np.uint64) >> np.uint64(shift) << np.uint64(row_bits)
 
 

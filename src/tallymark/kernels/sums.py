@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
-from tallymark.kernels.compiling import Array, Out, bits_of, helper, loop_of, primitive
+from tallymark.kernels.compiling import Array, Floats, NumberOrArray, Out, bits_of, helper, loop_of, primitive
 from tallymark.kernels.lanes import LANES, add_in_turn, add_to_lanes
 from tallymark.kernels.logarithm import log_ratio_beyond, relative_gap
 from tallymark.kernels.threads import CHUNK, chunks
 
 
-def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[..., None]:
-    """`loss` takes the error, the truth, the prediction and one parameter."""
+class Loss(Protocol):
+    def __call__(self, error: Floats, actual: Floats, predicted: Floats, parameter: float, /) -> Floats: ...
+
+
+def _summed_over_rows(loss: Loss) -> Callable[..., None]:
     helper(loss)
 
     @primitive
@@ -35,7 +38,9 @@ def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[.
         outputs = sums.shape[1]
         width = outputs * max(1, LANES // outputs)
         lanes, step = np.zeros((2, width)), width * max(1, CHUNK // width)
-        offsets: Any = 0.0 if offset is None else offset[0] if outputs == 1 else np.tile(offset, step // outputs)
+        offsets: NumberOrArray = 0.0
+        if offset is not None:
+            offsets = offset[0] if outputs == 1 else np.tile(offset, step // outputs)
         for cells in chunks(len(truth), step):
             actual = np.asarray(truth[cells], np.float64)
             shift = offsets[: len(actual)] if np.ndim(offsets) else offsets
@@ -76,9 +81,9 @@ def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[.
                     error += rest[at]
                 if offset is not None and pred is not None:
                     error += offsets[lane]
-                mass = 1.0 if weight is None else weight[at]
-                errors[lane] += mass * error
-                losses[lane] += mass * loss(error, actual, predicted, parameter)
+                row_weight = 1.0 if weight is None else weight[at]
+                errors[lane] += row_weight * error
+                losses[lane] += row_weight * loss(error, actual, predicted, parameter)
         for output in range(outputs):
             error_sum = loss_sum = 0.0
             for lane in range(output, width, outputs):
@@ -91,27 +96,27 @@ def _summed_over_rows(loss: Callable[[Any, Any, Any, float], Any]) -> Callable[.
 
 
 @_summed_over_rows
-def squared(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def squared(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     return error * error
 
 
 @_summed_over_rows
-def absolute(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def absolute(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     return abs(error)
 
 
 @_summed_over_rows
-def relative(error: Any, actual: Any, predicted: Any, in_place_of_zero: float) -> Any:
+def relative(error: Floats, actual: Floats, predicted: Floats, in_place_of_zero: float) -> Floats:
     return abs(error) / (abs(actual) + in_place_of_zero * (actual == 0))
 
 
 @_summed_over_rows
-def pinball(error: Any, actual: Any, predicted: Any, alpha: float) -> Any:
+def pinball(error: Floats, actual: Floats, predicted: Floats, alpha: float) -> Floats:
     return error * ((error > 0) - alpha)
 
 
 @_summed_over_rows
-def squared_log(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def squared_log(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     """The first-order part comes from the error itself, whose digits adding 1 would lose."""
     start = actual + 1.0
     end = predicted + 1.0
@@ -121,7 +126,7 @@ def squared_log(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
 
 
 @_summed_over_rows
-def poisson_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def poisson_deviance(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     gap = relative_gap(error, actual)
     rest = log_ratio_beyond(gap, predicted, actual)
     rest *= actual
@@ -132,7 +137,7 @@ def poisson_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> 
 
 
 @_summed_over_rows
-def gamma_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def gamma_deviance(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     gap = relative_gap(error, actual)
     rest = log_ratio_beyond(gap, predicted, actual)
     gap *= error / predicted
@@ -142,7 +147,7 @@ def gamma_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> An
 
 
 @_summed_over_rows
-def midway_deviance(error: Any, actual: Any, predicted: Any, unused: float) -> Any:
+def midway_deviance(error: Floats, actual: Floats, predicted: Floats, unused: float) -> Floats:
     """Tweedie's of power 1.5, which needs only square roots: 4 (√prediction - √truth)² / √prediction."""
     root = np.sqrt(predicted)
     gap_of_roots = error / (root + np.sqrt(actual))

@@ -10,9 +10,14 @@ import itertools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+
+from tallymark.kernels.compiling import Array
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,7 +30,7 @@ WORTH_A_THREAD = 1 << 15  # rows
 # first call. This block is never touched, so it costs no memory.
 np.empty(31 << 20, np.uint8)
 
-_pool: Any = None
+_pool: ThreadPoolExecutor | None = None
 
 
 def _forget_pool() -> None:
@@ -59,7 +64,7 @@ def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     """`[work(item) for item in items]`, shared between the calling thread and the pool."""
     if len(items) < 2 or (threads := min(thread_count(), len(items))) < 2:
         return [work(item) for item in items]
-    results: list[Any] = [None] * len(items)
+    results: dict[int, Result] = {}
     failures: dict[int, BaseException] = {}
     tickets = itertools.count()
 
@@ -77,7 +82,7 @@ def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
             assistant.result()
     if failures:
         raise failures[min(failures)]
-    return results
+    return [results[index] for index in range(len(items))]
 
 
 def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
@@ -89,7 +94,7 @@ def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
         item = assistants[0].result() if assistants and not assistants[0].cancel() else next(items, None)
 
 
-def _start(job: Callable[[], Any], copies: int) -> list[Any]:
+def _start(job: Callable[[], Result], copies: int) -> list[Future[Result]]:
     global _pool
     try:
         if _pool is None:
@@ -101,16 +106,16 @@ def _start(job: Callable[[], Any], copies: int) -> list[Any]:
         return []
 
 
-def map_blocks(work: Callable[..., Result], *arrays: Any, block: int = BLOCK) -> list[Result]:
+def map_blocks(work: Callable[..., Result], first: Array, *others: Array | None, block: int = BLOCK) -> list[Result]:
     """Call `work` on each block of rows of the arrays, made contiguous. None passes through."""
-    first = arrays[0]
     if first.size <= block:
-        return [work(*[array if array is None else np.ascontiguousarray(array) for array in arrays])]
+        contiguous = [other if other is None else np.ascontiguousarray(other) for other in others]
+        return [work(np.ascontiguousarray(first), *contiguous)]
     step = max(1, block * len(first) // first.size)
 
     def one_block(start: int) -> Result:
         rows = slice(start, start + step)
-        return work(*[array if array is None else np.ascontiguousarray(array[rows]) for array in arrays])
+        return work(*[array if array is None else np.ascontiguousarray(array[rows]) for array in (first, *others)])
 
     return map_threads(one_block, range(0, len(first), step))
 

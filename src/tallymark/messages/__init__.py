@@ -1,5 +1,1 @@
-"""The message catalogue: every sentence that a result shows, in English and Chinese."""
-
-from tallymark.messages.phrase import LANGUAGES, Phrase, say, translate
-
-__all__ = ["LANGUAGES", "Phrase", "say", "translate"]
+"""Sentences, errors and warnings, in English and Chinese."""

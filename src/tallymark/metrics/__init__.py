@@ -6,7 +6,7 @@ Any other name of `sklearn.metrics` is forwarded to scikit-learn, if that is ins
 import importlib
 from typing import Any
 
-from tallymark.inputs.complaints import UndefinedMetricWarning
+from tallymark.messages.errors import UndefinedMetricWarning
 from tallymark.metrics._agreement import (
     accuracy_score,
     balanced_accuracy_score,

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import math
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.formulas import labels as formulas
-from tallymark.inputs.complaints import OptionError, listed, warn, warn_undefined
+from tallymark.formulas import rates as formulas
+from tallymark.messages.errors import ArgumentError, listed, warn, warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._matrices import cells_among
 from tallymark.metrics._pairs import Pair, read_pair, read_single_label
+from tallymark.tallies.confusion import counts_of_cells
 from tallymark.tallies.counts import Counts
-from tallymark.tallies.labels import counts_of_cells
 from tallymark.tallies.losses import NO_TOTAL
 
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import KappaWeights
+    from tallymark.tallies.counts import Quantity
 
-def accuracy_score(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None) -> float:
+
+def accuracy_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, normalize: bool = True, sample_weight: ArrayLike | None = None
+) -> float:
     """The share of rows predicted right, or with `normalize=False` their count. A multilabel row must match whole.
 
     >>> accuracy_score(["a", "b", "b", "c"], ["a", "b", "c", "c"])
@@ -28,7 +35,9 @@ def accuracy_score(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_w
     return _share(right, right + wrong, normalize)
 
 
-def zero_one_loss(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None) -> float:
+def zero_one_loss(
+    y_true: ArrayLike, y_pred: ArrayLike, *, normalize: bool = True, sample_weight: ArrayLike | None = None
+) -> float:
     """The share of rows predicted wrong, or with `normalize=False` their count.
 
     >>> zero_one_loss([0, 1, 1, 2], [0, 1, 2, 2])
@@ -38,7 +47,7 @@ def zero_one_loss(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_we
     return _share(wrong, right + wrong, normalize)
 
 
-def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def hamming_loss(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """The share of single labels predicted wrong, so a multilabel row can be partly right.
 
     >>> hamming_loss([[1, 0], [1, 1]], [[1, 0], [0, 1]])
@@ -49,21 +58,23 @@ def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> floa
     return _share(*(formulas.disagreement(counts.pooled()) if pair.multilabel else formulas.error_rate(counts)), True)
 
 
-def _right_and_wrong(pair: Pair) -> tuple[Any, Any]:
+def _right_and_wrong(pair: Pair) -> tuple[Quantity, Quantity]:
     if pair.multilabel:
         return pair.indicators().right, pair.indicators().wrong
     counts = pair.classes()[1]
     return counts.tp.sum(0), counts.fn.sum(0)
 
 
-def _share(part: Any, whole: Any, normalize: bool) -> float:
+def _share(part: Quantity, whole: Quantity, normalize: bool) -> float:
     options.flag("normalize", normalize)
     if normalize and not isinstance(whole, np.ndarray) and not whole:
         raise ValueError(NO_TOTAL)
     return options.plain(formulas.divide((part, whole)) if normalize else 1.0 * part)
 
 
-def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False) -> float:
+def balanced_accuracy_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None, adjusted: bool = False
+) -> float:
     """The mean recall of the true classes. `adjusted` rescales it so that guessing scores 0.
 
     >>> balanced_accuracy_score([0, 0, 0, 1], [0, 0, 0, 0])
@@ -79,7 +90,7 @@ def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = No
     return options.plain(formulas.divide((recalls - 1, classes - 1) if adjusted else (recalls, classes)))
 
 
-def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def matthews_corrcoef(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """The correlation of truth and prediction, from -1 to 1. It is 0 where either is constant.
 
     >>> matthews_corrcoef([0, 0, 1, 1], [1, 1, 0, 0])
@@ -100,12 +111,12 @@ def _scaled(counts: Counts) -> Counts:
 
 
 def cohen_kappa_score(
-    y1: Any,
-    y2: Any,
+    y1: ArrayLike,
+    y2: ArrayLike,
     *,
-    labels: Any = None,
-    weights: str | None = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    weights: KappaWeights | None = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float = np.nan,
 ) -> float:
     """Agreement beyond chance between two sets of labels, from -1 to 1.
@@ -116,7 +127,7 @@ def cohen_kappa_score(
     >>> cohen_kappa_score([0, 0, 1, 1], [0, 1, 1, 1])
     0.5
     """
-    options.choice("weights", weights, ("linear", "quadratic", None))
+    options.choice("weights", weights, options.KAPPA_WEIGHTS)
     if replace_undefined_by == replace_undefined_by:
         options.number("replace_undefined_by", replace_undefined_by, -1, 1)
     pair = read_single_label(y1, y2, sample_weight)
@@ -137,7 +148,12 @@ def cohen_kappa_score(
 
 
 def class_likelihood_ratios(
-    y_true: Any, y_pred: Any, *, labels: Any = None, sample_weight: Any = None, replace_undefined_by: Any = np.nan
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    replace_undefined_by: float | dict[str, float] = np.nan,
 ) -> tuple[float, float]:
     """LR+ (TPR / FPR) and LR- (FNR / TNR): how a positive and a negative result multiply the odds.
 
@@ -169,11 +185,11 @@ def class_likelihood_ratios(
     return options.plain(positive), options.plain(negative)
 
 
-def _ratio_stand_ins(given: Any) -> dict[str, float]:
+def _ratio_stand_ins(given: object) -> dict[str, float]:
     if isinstance(given, Real) and (given == 1 or math.isnan(given)):
         return {"LR+": float(given), "LR-": float(given)}
     if not (isinstance(given, dict) and {"LR+", "LR-"} <= given.keys()):
-        raise OptionError(
+        raise ArgumentError(
             f"replace_undefined_by={given!r} is not an option. Pass np.nan, 1.0 or {{'LR+': ..., 'LR-': ...}}."
         )
     for name, (low, high) in {"LR+": (1, math.inf), "LR-": (0, 1)}.items():

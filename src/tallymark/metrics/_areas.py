@@ -6,15 +6,15 @@ import itertools
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 
 from tallymark.formulas import ranking, row_ranking
-from tallymark.inputs.complaints import listed, warn, warn_undefined
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks, map_if_large
+from tallymark.messages.errors import listed, warn, warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import Scored, plain_tally, read_scored
 from tallymark.tallies.ordering import Grouping
@@ -22,21 +22,33 @@ from tallymark.tallies.score_rows import tally_scores
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 
-AVERAGES = ("macro", "micro", "weighted", "samples", None)
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._keywords import AveragePrecisionKeywords, RocAucKeywords
+    from tallymark.metrics._options import AreaAverage, ClassLabel, MultiClass
+
 SUM_TOLERANCE = 1.001e-5
 Area = Callable[[ScoreTally], float]
 
 
+@overload
 def roc_auc_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike, y_score: ArrayLike, *, average: AreaAverage = ..., **rest: Unpack[RocAucKeywords]
+) -> float: ...
+@overload
+def roc_auc_score(
+    y_true: ArrayLike, y_score: ArrayLike, *, average: None, **rest: Unpack[RocAucKeywords]
+) -> float | Array: ...
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    average: str | None = "macro",
-    sample_weight: Any = None,
+    average: AreaAverage | None = "macro",
+    sample_weight: ArrayLike | None = None,
     max_fpr: float | None = None,
-    multi_class: str = "raise",
-    labels: Any = None,
-) -> Any:
+    multi_class: MultiClass = "raise",
+    labels: ArrayLike | None = None,
+) -> float | Array:
     """The chance that a positive outscores a negative, with ties counting half.
 
     Parameters
@@ -60,12 +72,13 @@ def roc_auc_score(
     0.75
     """
     if average != "macro" or multi_class != "raise":
-        options.choice("average", average, AVERAGES)
-        options.choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+        options.choice("average", average, options.AREA_AVERAGES)
+        options.choice("multi_class", multi_class, options.MULTI_CLASS)
     area: Area = ranking.ROC_AUC.over
-    if is_partial := max_fpr is not None and max_fpr != 1:
+    is_partial = False
+    if max_fpr is not None and max_fpr != 1:
         options.number("max_fpr", max_fpr, 0, 1, above=True)
-        area = partial(_partial_area, float(max_fpr))
+        area, is_partial = partial(_partial_area, float(max_fpr)), True
     if tally := plain_tally(y_true, y_score, sample_weight):
         return defined(area(tally), "ROC AUC")
     scored = read_scored(y_true, y_score, sample_weight)
@@ -87,7 +100,9 @@ def defined(value: float, metric: str) -> float:
     return value
 
 
-def _multiclass_auc(scored: Scored, labels: Any, multi_class: str, average: str | None) -> Any:
+def _multiclass_auc(
+    scored: Scored, labels: ArrayLike | None, multi_class: MultiClass, average: AreaAverage | None
+) -> float | Array:
     if multi_class == "raise":
         raise ValueError("With several classes, pass multi_class='ovr' (each against the rest) or 'ovo' (each pair).")
     options.choice("average", average, ("macro", "weighted", None, "micro")[: 4 if multi_class == "ovr" else 3])
@@ -108,7 +123,7 @@ def _multiclass_auc(scored: Scored, labels: Any, multi_class: str, average: str 
     return _one_versus_one(codes.astype(np.int32), scored.scores, average)
 
 
-def _one_versus_one(codes: Array, scores: Array, average: str) -> float:
+def _one_versus_one(codes: Array, scores: Array, average: AreaAverage) -> float:
     groups = Grouping(codes, scores.shape[1])
     sizes = np.diff(groups.bounds)
     present = np.flatnonzero(sizes)
@@ -131,12 +146,12 @@ def _each_row(area: Area, relevant: Array, scores: Array) -> Array:
 
 def _averaged(
     area: Area,
-    by_row: Callable[..., Array],
+    by_row: Callable[[Array, Array], Array],
     truth: Array,
     scored: Scored,
-    average: str | None,
-    mend: Callable[..., None],
-) -> Any:
+    average: AreaAverage | None,
+    mend: Callable[[Array, str], None],
+) -> float | Array:
     """`truth` is a table of booleans or a vector of class codes. `mend` warns of NaN values and may replace them."""
     scores, weight = scored.scores, scored.weight
     columns = scores.shape[1]
@@ -182,9 +197,22 @@ def _or_zero(value: float) -> float:
     return 0.0
 
 
+@overload
 def average_precision_score(
-    y_true: Any, y_score: Any, *, average: str | None = "macro", pos_label: Any = 1, sample_weight: Any = None
-) -> Any:
+    y_true: ArrayLike, y_score: ArrayLike, *, average: AreaAverage = ..., **rest: Unpack[AveragePrecisionKeywords]
+) -> float: ...
+@overload
+def average_precision_score(
+    y_true: ArrayLike, y_score: ArrayLike, *, average: None, **rest: Unpack[AveragePrecisionKeywords]
+) -> float | Array: ...
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: AreaAverage | None = "macro",
+    pos_label: ClassLabel | None = 1,
+    sample_weight: ArrayLike | None = None,
+) -> float | Array:
     """The mean precision at the rank of each positive: the step area under the precision-recall curve.
 
     With several classes or labels `y_score` has a column for each, and `average` works as in `roc_auc_score`.
@@ -193,7 +221,7 @@ def average_precision_score(
     0.75
     """
     if average != "macro":
-        options.choice("average", average, AVERAGES)
+        options.choice("average", average, options.AREA_AVERAGES)
     area = ranking.AVERAGE_PRECISION.over
     if pos_label == 1 and (tally := plain_tally(y_true, y_score, sample_weight)):
         return _or_zero(area(tally))
@@ -208,7 +236,13 @@ def average_precision_score(
     return _averaged(area, by_row, truth, scored, average, _zero_without_positives)
 
 
-def gini_score(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> float:
+def gini_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
     """2 AUC - 1: 0 for chance and 1 for a perfect ranking. By default the greater label is positive.
 
     >>> gini_score([0, 1, 0, 1], [0.1, 0.3, 0.5, 0.9])
@@ -219,7 +253,13 @@ def gini_score(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weigh
     )
 
 
-def ks_score(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> float:
+def ks_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
     """The Kolmogorov-Smirnov statistic: the largest |TPR - FPR| over distinct scores.
 
     >>> ks_score(["good", "bad", "good", "bad"], [0.1, 0.3, 0.5, 0.9])
@@ -229,7 +269,9 @@ def ks_score(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight:
     return defined(ranking.ks(tally.positives.total(), tally.negatives.total()).over(tally).value, "KS")
 
 
-def _two_class_tally(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> ScoreTally:
+def _two_class_tally(
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: ClassLabel | None, sample_weight: ArrayLike | None
+) -> ScoreTally:
     scored = read_scored(y_true, y_score, sample_weight)
     return scored.tally_of_greater_label() if pos_label is None else scored.tally(pos_label)
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tallymark.formulas import labels as formulas
-from tallymark.inputs.complaints import listed, warn, warn_undefined
+from tallymark.formulas import rates as formulas
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import listed, warn, warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._pairs import Pair
 from tallymark.tallies.counts import Counts
 
-AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import Average, ClassLabel, ZeroDivision
+
 WHY_UNDEFINED = {
     "precision": "no positive predictions",
     "recall": "no actual positives",
@@ -32,11 +35,13 @@ class Units(NamedTuple):
     """What an average runs over: classes, rows, or for "binary" and "micro" one set of counts."""
 
     counts: Counts
-    names: Any
-    average: str | None
+    names: Array | str  # of each class, or of all the counts together
+    average: Average | None
     weight: Array | None = None
 
-    def score(self, name: str, formula: formulas.Formula, zero_division: Any, *, warns: bool = True) -> Any:
+    def score(
+        self, name: str, formula: formulas.Formula, zero_division: ZeroDivision, *, warns: bool = True
+    ) -> float | Array:
         stand_in = options.zero_division_value(zero_division)
         ratio = formula(self.counts)
         if warns and zero_division == "warn" and not (ratio[1].all() if ratio[1].ndim else ratio[1]):
@@ -46,10 +51,10 @@ class Units(NamedTuple):
             return options.plain(values)
         return values if self.average is None else options.plain(_mean(values, self.weight, math.isnan(stand_in)))
 
-    def _warn(self, name: str, undefined: Any) -> None:
+    def _warn(self, name: str, undefined: Array) -> None:
         if self.average == "samples":
             where = f"{np.count_nonzero(undefined):,} of {len(undefined):,} rows"
-        elif self.average in ("binary", "micro"):
+        elif isinstance(self.names, str):
             where = self.names
         else:
             names = self.names[undefined.reshape(len(undefined), -1).any(axis=1)]
@@ -60,34 +65,34 @@ class Units(NamedTuple):
         )
 
 
-def _mean(values: Array, weight: Array | None, skips_nan: bool) -> Any:
+def _mean(values: Array, weight: Array | None, skips_nan: bool) -> float | Array:
     """Down the first axis. Where the weights that remain are all zero, each value counts equally."""
-    known: Any = ~np.isnan(values) if skips_nan else 1
-    if skips_nan:
+    known = ~np.isnan(values) if skips_nan else None
+    if known is not None:
         values = np.where(known, values, 0.0)
-    unweighted = formulas.divide((values.sum(0), known.sum(0) if skips_nan else len(values)))
+    unweighted = formulas.divide((values.sum(0), len(values) if known is None else known.sum(0)))
     if weight is None:
         return unweighted
-    total = (weight * known).sum(0)
+    total = (weight * (1 if known is None else known)).sum(0)
     return np.where(total == 0, unweighted, formulas.or_zero(((values * weight).sum(0), total)))
 
 
-def units_of(pair: Pair, labels: Any, pos_label: Any, average: str | None) -> Units:
-    options.choice("average", average, AVERAGES)
+def units_of(pair: Pair, labels: ArrayLike | None, pos_label: ClassLabel | None, average: Average | None) -> Units:
+    options.choice("average", average, options.AVERAGES)
     options.label("pos_label", pos_label)
     if average == "binary":
         return _positive_class(pair, pos_label)
     if pos_label is not None and pos_label != 1:
         warn(f"pos_label={pos_label!r} is unused with average={average!r}. For one class, pass labels=[{pos_label!r}].")
     if average == "samples":
-        return Units(pair.rows(labels), None, average, pair.weight)
+        return Units(pair.rows(labels), "the rows", average, pair.weight)
     names, counts = pair.chosen(labels)
     if average == "micro":
         return Units(counts.pooled(), "the pooled classes", average)
     return Units(counts, names, average, counts.support if average == "weighted" else None)
 
 
-def _positive_class(pair: Pair, pos_label: Any) -> Units:
+def _positive_class(pair: Pair, pos_label: ClassLabel | None) -> Units:
     present, counts = pair.classes()
     if pair.multilabel or len(present) > 2:
         raise ValueError(

@@ -5,24 +5,32 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 import numpy as np
 
 from tallymark.formulas.ranking import all_steps, counts_at_steps
-from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import as_vector, is_wide, same_length
 from tallymark.inputs.targets import exact_offsets
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import twice_area
 from tallymark.kernels.threads import BLOCK, CHUNK, in_blocks
+from tallymark.messages.errors import warn, warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import Scored, read_scored
 
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import ClassLabel
+
 Curve = tuple[Array, Array, Array]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def _steps(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> tuple[Scored, Array, Array, Array]:
+def _steps(
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: ClassLabel | None, sample_weight: ArrayLike | None
+) -> tuple[Scored, Array, Array, Array]:
     """Thresholds, tp and fp, from flagging nothing to flagging everything."""
     scored = read_scored(y_true, y_score, sample_weight, keep_scale=True)
     return scored, *all_steps(scored.tally(pos_label, may_be_absent=True))
@@ -82,21 +90,28 @@ def _tp_moves(tp: Array, fp: Array) -> Array:
     return moves[1:] | moves[:-1]
 
 
-def _also_by_position(function: Callable[..., Any]) -> Callable[..., Any]:
+def _also_by_position(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Type checkers see the function's own signature, without the deprecated form."""
+    unchecked: Callable[..., Result] = function
+
     @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
+    def call(*args: object, **kwargs: object) -> Result:
         if by_position := dict(zip(("pos_label", "sample_weight"), args[2:], strict=False)):
             warn(
                 f"Pass {' and '.join(by_position)} by name: scikit-learn 1.11 drops the positional form.", FutureWarning
             )
-        return function(*args[:2], *args[4:], **by_position, **kwargs)
+        return unchecked(*args[:2], *args[4:], **by_position, **kwargs)
 
     return call
 
 
 @_also_by_position
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array, Array, Array]:
     """tn, fp, fn, tp and the thresholds, from the highest score down.
 
@@ -109,7 +124,12 @@ def confusion_matrix_at_thresholds(
 
 
 def roc_curve(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = True
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+    drop_intermediate: bool = True,
 ) -> Curve:
     """FPR, TPR and falling thresholds, starting from (0, 0) at an infinite threshold.
 
@@ -126,7 +146,12 @@ def roc_curve(
 
 
 def precision_recall_curve(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = False
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+    drop_intermediate: bool = False,
 ) -> Curve:
     """Precision, recall and rising thresholds. A last point, precision 1 at recall 0, has no threshold.
 
@@ -158,7 +183,11 @@ def precision_recall_curve(
 
 
 def det_curve(
-    y_true: Any, y_score: Any, pos_label: Any = None, sample_weight: Any = None, drop_intermediate: bool = False
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+    drop_intermediate: bool = False,
 ) -> Curve:
     """FPR, FNR and rising thresholds, over the range where the two errors trade against each other.
 
@@ -177,7 +206,13 @@ def det_curve(
     return _divided(fp[traded], negatives)[::-1], _divided(missed, positives)[::-1], thresholds[traded][::-1]
 
 
-def ks_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+def ks_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Curve:
     """FPR, TPR and falling thresholds at every distinct score. KS is the widest gap between the first two.
 
     >>> [part.tolist() for part in ks_curve([0, 1], [0.2, 0.9])]
@@ -187,7 +222,13 @@ def ks_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight:
     return _rate(fp[1:], "negatives"), _rate(tp[1:], "positives"), scored.in_own_units(thresholds[1:])
 
 
-def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+def gain_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Curve:
     """The share of rows flagged, the share of positives captured, and falling thresholds, starting from (0, 0).
 
     >>> [part.tolist() for part in gain_curve([0, 1], [0.2, 0.9])]
@@ -197,7 +238,13 @@ def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weigh
     return _rate(tp + fp, "rows"), _rate(tp, "positives"), _from_infinity(scored, thresholds)
 
 
-def lift_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> Curve:
+def lift_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Curve:
     """The share of rows flagged, how many times the overall positive rate they have, and falling thresholds.
 
     >>> [part.tolist() for part in lift_curve([0, 1], [0.2, 0.9])]
@@ -207,7 +254,7 @@ def lift_curve(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weigh
     return flagged[1:], captured[1:] / flagged[1:], thresholds[1:]
 
 
-def auc(x: Any, y: Any) -> float:
+def auc(x: ArrayLike, y: ArrayLike) -> float:
     """The area under a curve by trapezoids. `x` must never fall, or never rise.
 
     >>> auc([0, 1, 2], [0, 1, 1])

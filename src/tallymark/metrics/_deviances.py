@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tallymark.formulas.regression import CLOSED_FORMS, half_tweedie_deviance, is_in_domain, outside_domain
-from tallymark.inputs.complaints import OptionError
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.logarithm import SMALLEST
+from tallymark.messages.errors import ArgumentError
 from tallymark.metrics._explained import explained_share, r2_score
 from tallymark.metrics._options import is_number
 from tallymark.metrics._outputs import mean_loss, one_output
 from tallymark.tallies.losses import spread, sum_losses, sum_rows, total_weight
 
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+
 LIFT = 2.0**56  # takes every positive number beyond SMALLEST
 
 
-def _read(y_true: Any, y_pred: Any, sample_weight: Any, power: Any) -> Targets:
+def _read(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None, power: float) -> Targets:
     if not (is_number(power) and math.isfinite(power) and not 0 < power < 1):
-        raise OptionError(f"power={power!r} is not a Tweedie power. Pass a number up to 0, or from 1 on.")
+        raise ArgumentError(f"power={power!r} is not a Tweedie power. Pass a number up to 0, or from 1 on.")
     return one_output(as_targets(y_true, y_pred, sample_weight))
 
 
@@ -66,7 +69,9 @@ def _sum_within_range(targets: Targets, power: float, constant: float | None) ->
     return sum_losses(CLOSED_FORMS[power], truth, given, None, weight, offset).item(1)
 
 
-def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None, power: float = 0) -> float:
+def mean_tweedie_deviance(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None, power: float = 0
+) -> float:
     """The mean deviance when variance grows as the mean to `power`: 0 is squared error, 1 Poisson and 2 gamma.
 
     >>> mean_tweedie_deviance([0, 1], [1, 1], power=1.5)
@@ -80,7 +85,7 @@ def mean_tweedie_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None
     return deviance / total_weight(targets.weight, len(targets.truth))
 
 
-def mean_poisson_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def mean_poisson_deviance(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """The mean of 2 (y ln(y / p) - y + p), for counts.
 
     >>> mean_poisson_deviance([0, 1], [1, 1])
@@ -89,7 +94,7 @@ def mean_poisson_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None
     return mean_tweedie_deviance(y_true, y_pred, sample_weight=sample_weight, power=1)
 
 
-def mean_gamma_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def mean_gamma_deviance(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """The mean of 2 (ln(p / y) + y / p - 1), for positive amounts whose errors grow with their size.
 
     >>> round(mean_gamma_deviance([2], [1]), 4)
@@ -98,7 +103,9 @@ def mean_gamma_deviance(y_true: Any, y_pred: Any, *, sample_weight: Any = None) 
     return mean_tweedie_deviance(y_true, y_pred, sample_weight=sample_weight, power=2)
 
 
-def d2_tweedie_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, power: float = 0) -> float:
+def d2_tweedie_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None, power: float = 0
+) -> float:
     """The share of Tweedie deviance removed, against always predicting the mean. Power 0 gives R².
 
     >>> d2_tweedie_score([1, 2, 3], [1, 2, 4])

@@ -7,41 +7,45 @@ array with each output's value, or a weight per output.
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 
-from tallymark.formulas.labels import divide
 from tallymark.formulas.probabilities import EPSILON
 from tallymark.formulas.quantiles import row_quantiles
+from tallymark.formulas.rates import divide
 from tallymark.formulas.regression import require_above_minus_one
-from tallymark.inputs.complaints import warn, warn_undefined
 from tallymark.inputs.numbers import lowest
 from tallymark.inputs.targets import Targets, as_targets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
+from tallymark.messages.errors import warn, warn_undefined
 from tallymark.metrics import _options as options
-from tallymark.metrics._outputs import (
-    by_output,
-    combine,
-    mean_loss,
-    one_output,
-    rescaled,
-    squares_fit,
-)
-from tallymark.tallies.losses import (
-    absolute_errors,
-    all_absolute_errors,
-    checked,
-    sum_losses,
-    total_weight,
-)
+from tallymark.metrics._outputs import by_output, combine, mean_loss, one_output, rescaled, squares_fit
+from tallymark.tallies.losses import absolute_errors, all_absolute_errors, checked, sum_losses, total_weight
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._keywords import OverOutputs, PinballKeywords, Weighted
+    from tallymark.metrics._options import EachOutput
 
 
+@overload
 def mean_absolute_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def mean_absolute_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def mean_absolute_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The mean of |prediction - truth|.
 
     >>> mean_absolute_error([1, 2], [2, 5])
@@ -50,9 +54,21 @@ def mean_absolute_error(
     return combine(mean_loss(sums.absolute, as_targets(y_true, y_pred, sample_weight)), multioutput)
 
 
+@overload
 def mean_squared_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def mean_squared_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def mean_squared_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The mean of (prediction - truth)².
 
     >>> mean_squared_error([1, 2], [2, 5])
@@ -61,9 +77,21 @@ def mean_squared_error(
     return combine(mean_loss(sums.squared, as_targets(y_true, y_pred, sample_weight)), multioutput)
 
 
+@overload
 def root_mean_squared_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def root_mean_squared_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def root_mean_squared_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The square root of each output's mean squared error.
 
     >>> root_mean_squared_error([0, 0], [1, 7])
@@ -76,7 +104,19 @@ def root_mean_squared_error(
     return combine(np.ldexp(np.sqrt(mean_loss(sums.squared, targets)), exponents), multioutput)
 
 
-def mean_error(y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average") -> Any:
+@overload
+def mean_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def mean_error(y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]) -> Array: ...
+def mean_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The bias: the mean of prediction - truth, so positive when the model predicts too much.
 
     >>> mean_error([1, 2], [0, 5])
@@ -87,9 +127,22 @@ def mean_error(y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutp
     return combine(errors / total_weight(targets.weight, len(targets.truth)), multioutput)
 
 
+@overload
 def mean_pinball_loss(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, alpha: float = 0.5, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[PinballKeywords]
+) -> float: ...
+@overload
+def mean_pinball_loss(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[PinballKeywords]
+) -> Array: ...
+def mean_pinball_loss(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    alpha: float = 0.5,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The loss of an `alpha` quantile: a unit too low costs `alpha`, and a unit too high 1 - `alpha`.
 
     >>> mean_pinball_loss([4, 4], [0, 4], alpha=0.75)
@@ -99,9 +152,21 @@ def mean_pinball_loss(
     return combine(mean_loss(sums.pinball, as_targets(y_true, y_pred, sample_weight), float(alpha)), multioutput)
 
 
+@overload
 def mean_absolute_percentage_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def mean_absolute_percentage_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def mean_absolute_percentage_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The mean of |error| / |truth|, as a fraction. A zero truth counts as machine epsilon, with a warning.
 
     >>> mean_absolute_percentage_error([2, 4], [3, 4])
@@ -118,9 +183,21 @@ def mean_absolute_percentage_error(
     return combine(values, multioutput)
 
 
+@overload
 def weighted_absolute_percentage_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def weighted_absolute_percentage_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def weighted_absolute_percentage_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """WAPE: Σ|error| / Σ|truth|, as a fraction. Unlike MAPE it is defined when some truths are zero.
 
     >>> weighted_absolute_percentage_error([0, 4], [1, 4])
@@ -134,9 +211,21 @@ def weighted_absolute_percentage_error(
     return combine(divide((errors, sizes)), multioutput)
 
 
+@overload
 def median_absolute_error(
-    y_true: Any, y_pred: Any, *, multioutput: Any = "uniform_average", sample_weight: Any = None
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def median_absolute_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def median_absolute_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+    sample_weight: ArrayLike | None = None,
+) -> float | Array:
     """The median of |prediction - truth|.
 
     >>> median_absolute_error([0, 0, 0], [1, 2, 90])
@@ -149,7 +238,7 @@ def median_absolute_error(
     return combine(row_quantiles(by_output(errors), targets.weight, 0.5), multioutput)
 
 
-def max_error(y_true: Any, y_pred: Any) -> float:
+def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """The largest |prediction - truth|, for one output.
 
     >>> max_error([1, 2], [2, 5])
@@ -172,9 +261,21 @@ def _mean_squared_log_errors(targets: Targets) -> Array:
     return mean_loss(sums.squared_log, targets)
 
 
+@overload
 def mean_squared_log_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def mean_squared_log_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def mean_squared_log_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The mean of (ln(1 + prediction) - ln(1 + truth))².
 
     >>> round(mean_squared_log_error([0], [1]), 4)
@@ -183,9 +284,21 @@ def mean_squared_log_error(
     return combine(_mean_squared_log_errors(as_targets(y_true, y_pred, sample_weight)), multioutput)
 
 
+@overload
 def root_mean_squared_log_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def root_mean_squared_log_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def root_mean_squared_log_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The square root of each output's mean squared logarithmic error.
 
     >>> round(root_mean_squared_log_error([0], [1]), 4)

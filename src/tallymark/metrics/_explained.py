@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 
 from tallymark.formulas.quantiles import row_quantiles
-from tallymark.inputs.complaints import warn_undefined
 from tallymark.inputs.targets import Targets, as_targets, exact_offsets
 from tallymark.kernels import sums
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._outputs import MULTIOUTPUT, by_output, combine, rescaled, squares_fit
 from tallymark.tallies.losses import checked, spread, sum_losses, total_weight
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._keywords import OverOutputs, OverVariances, PinballKeywords, VarianceKeywords, Weighted
+    from tallymark.metrics._options import EachOutput
+    from tallymark.tallies.counts import Quantity
 
 
 def too_few_rows(values: Array, metric: str) -> bool:
@@ -24,7 +30,7 @@ def too_few_rows(values: Array, metric: str) -> bool:
     return len(values) < 2
 
 
-def explained_share(loss: Any, trivial_loss: Any, force_finite: bool = True) -> Any:
+def explained_share(loss: Quantity, trivial_loss: Quantity, force_finite: bool = True) -> Quantity:
     """Where the truth is constant, `force_finite` gives 1 for a perfect prediction and 0 for any other."""
     if np.count_nonzero(trivial_loss) == np.size(trivial_loss):
         return 1 - loss / trivial_loss
@@ -47,8 +53,11 @@ def _error_spread(targets: Targets, total: float) -> Array:
 
 
 def _variance_share(
-    loss_of: Callable[[Targets, float], Array], targets: Targets, multioutput: Any, force_finite: bool
-) -> Any:
+    loss_of: Callable[[Targets, float], Array],
+    targets: Targets,
+    multioutput: OverVariances | EachOutput,
+    force_finite: bool,
+) -> float | Array:
     options.flag("force_finite", force_finite)
     total = total_weight(targets.weight, len(targets.truth))
 
@@ -71,14 +80,22 @@ def _variance_share(
     return combine(shares, multioutput)
 
 
+@overload
 def r2_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverVariances | None = ..., **rest: Unpack[VarianceKeywords]
+) -> float: ...
+@overload
+def r2_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[VarianceKeywords]
+) -> Array: ...
+def r2_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    sample_weight: Any = None,
-    multioutput: Any = "uniform_average",
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverVariances | EachOutput | None = "uniform_average",
     force_finite: bool = True,
-) -> Any:
+) -> float | Array:
     """The share of squared error removed, against always predicting the mean.
 
     `multioutput` also takes "variance_weighted". For a constant truth the score is 1 if the predictions are perfect
@@ -94,14 +111,22 @@ def r2_score(
     return math.nan if too_few_rows(targets.truth, "R²") else score
 
 
+@overload
 def explained_variance_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverVariances = ..., **rest: Unpack[VarianceKeywords]
+) -> float: ...
+@overload
+def explained_variance_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[VarianceKeywords]
+) -> Array: ...
+def explained_variance_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    sample_weight: Any = None,
-    multioutput: Any = "uniform_average",
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverVariances | EachOutput = "uniform_average",
     force_finite: bool = True,
-) -> Any:
+) -> float | Array:
     """1 - the variance of the errors / the variance of the truth: `r2_score`, but blind to a constant bias.
 
     >>> explained_variance_score([1, 2, 3], [2, 3, 4])
@@ -110,9 +135,22 @@ def explained_variance_score(
     return _variance_share(_error_spread, as_targets(y_true, y_pred, sample_weight), multioutput, force_finite)
 
 
+@overload
 def d2_pinball_score(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, alpha: float = 0.5, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[PinballKeywords]
+) -> float: ...
+@overload
+def d2_pinball_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[PinballKeywords]
+) -> Array: ...
+def d2_pinball_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    alpha: float = 0.5,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The share of pinball loss removed, against always predicting the truth's `alpha` quantile.
 
     >>> d2_pinball_score([1, 2, 3], [1, 2, 4], alpha=0.75)
@@ -128,9 +166,21 @@ def d2_pinball_score(
     return math.nan if too_few_rows(truth, "D²") else score
 
 
+@overload
 def d2_absolute_error_score(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
-) -> Any:
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: OverOutputs = ..., **rest: Unpack[Weighted]
+) -> float: ...
+@overload
+def d2_absolute_error_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, multioutput: EachOutput, **rest: Unpack[Weighted]
+) -> Array: ...
+def d2_absolute_error_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: OverOutputs | EachOutput = "uniform_average",
+) -> float | Array:
     """The share of absolute error removed, against always predicting the median.
 
     >>> d2_absolute_error_score([1, 2, 3], [1, 2, 4])

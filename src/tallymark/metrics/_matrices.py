@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.formulas.labels import divide
+from tallymark.formulas.rates import divide
 from tallymark.inputs.column import EXACT_IN_FLOAT
-from tallymark.inputs.complaints import listed, warn
 from tallymark.inputs.labels import INT64_MAX, label_list, positions
 from tallymark.inputs.numbers import as_vector
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import listed, warn
 from tallymark.metrics import _options as options
 from tallymark.metrics._pairs import Pair, read_pair, read_single_label
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import Normalize
 
 TOTALS = {"true": (1,), "pred": (0,), "all": (0, 1)}
 MOST_MATRIX_CLASSES = 50_000  # 20 GB as a dense matrix
 
 
 def confusion_matrix(
-    y_true: Any, y_pred: Any, *, labels: Any = None, sample_weight: Any = None, normalize: str | None = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    normalize: Normalize | None = None,
 ) -> Array:
     """Counts with the true class in rows and the predicted class in columns.
 
@@ -30,7 +39,7 @@ def confusion_matrix(
     >>> confusion_matrix(["a", "a", "b"], ["a", "b", "b"]).tolist()
     [[1, 1], [0, 1]]
     """
-    options.choice("normalize", normalize, ("true", "pred", "all", None))
+    options.choice("normalize", normalize, options.NORMALIZE)
     pair = read_single_label(y_true, y_pred, sample_weight)
     size, truth, pred, weight = cells_among(pair, labels)
     if size > MOST_MATRIX_CLASSES:
@@ -49,7 +58,7 @@ def confusion_matrix(
     return divide((matrix, matrix.sum(TOTALS[normalize], np.float64, keepdims=True)), 0.0)
 
 
-def _exact_sums(pair: Pair, weight: Array, labels: Any) -> Array:
+def _exact_sums(pair: Pair, weight: Array, labels: ArrayLike | None) -> Array:
     """Integer weights too large for float64 are summed 16 bits at a time."""
     sums = 0
     for shift in (48, 32, 16, 0):
@@ -61,11 +70,11 @@ def _exact_sums(pair: Pair, weight: Array, labels: Any) -> Array:
     return np.asarray(sums, np.int64)
 
 
-def cells_among(pair: Pair, labels: Any) -> tuple[int, Array, Array, Array]:
+def cells_among(pair: Pair, labels: ArrayLike | None) -> tuple[int, Array, Array, Array]:
     """The number of labels, and the row, column and weight of each occupied cell among them."""
     tally = pair.cells()
     if labels is None:
-        return len(tally.labels), tally.truth, tally.pred, tally.mass.weight
+        return len(tally.labels), tally.truth, tally.pred, tally.sums.weight
     wanted = label_list(labels)
     places = positions(wanted, tally.labels)
     lookup = np.full(len(tally.labels), -1)
@@ -74,11 +83,16 @@ def cells_among(pair: Pair, labels: Any) -> tuple[int, Array, Array, Array]:
     if not (truth >= 0).any():
         raise ValueError(f"None of labels ([{listed(wanted)}]) occurs in the truth. Pass at least one that does.")
     kept = (truth >= 0) & (pred >= 0)
-    return len(wanted), truth[kept], pred[kept], tally.mass.weight[kept]
+    return len(wanted), truth[kept], pred[kept], tally.sums.weight[kept]
 
 
 def multilabel_confusion_matrix(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, labels: Any = None, samplewise: bool = False
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    samplewise: bool = False,
 ) -> Array:
     """[[tn, fp], [fn, tp]] for each class against the rest, or with `samplewise` for each row of a multilabel table.
 

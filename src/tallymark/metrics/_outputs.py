@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from tallymark.kernels.compiling import Array
 from tallymark.metrics import _options as options
 from tallymark.tallies.losses import checked, sum_losses, total_weight
 
+if TYPE_CHECKING:
+    from tallymark.metrics._keywords import OverOutputs
+
 MULTIOUTPUT = ("raw_values", "uniform_average")
 
 
@@ -21,7 +24,7 @@ def mean_loss(loss: Callable[..., None], targets: Targets, parameter: float = 0.
     return totals[1] / float(total_weight(targets.weight, len(targets.truth)))
 
 
-def combine(values: Array, multioutput: Any) -> Any:
+def combine(values: Array, multioutput: str | OverOutputs) -> float | Array:
     """The value of each output, or their mean: plain, or by the weights given."""
     if isinstance(multioutput, str):
         if multioutput == "uniform_average":
@@ -54,13 +57,14 @@ def by_output(table: Array) -> Array:
 def rescaled(targets: Targets) -> tuple[Targets, Array]:
     """Each output times a power of two that brings it near 1, for when its squares leave the range of float64."""
     if targets.weight is not None:
-        targets = Targets(*[None if array is None else array[targets.weight != 0] for array in targets])  # type: ignore[arg-type]
+        counted = targets.weight != 0
+        rest = None if targets.rest is None else targets.rest[counted]
+        targets = Targets(targets.truth[counted], targets.pred[counted], rest, targets.weight[counted])
     largest = np.maximum(np.abs(targets.truth).max(axis=0), np.abs(targets.pred).max(axis=0)).astype(np.float64)
     exponents = np.atleast_1d(np.frexp(largest)[1])
-    truth, pred, rest = (
-        None if table is None else np.ldexp(table, -exponents, dtype=np.float64) for table in targets[:3]
-    )
-    return Targets(truth, pred, rest, targets.weight), exponents  # type: ignore[arg-type]
+    truth, pred = (np.ldexp(table, -exponents, dtype=np.float64) for table in (targets.truth, targets.pred))
+    rest = None if targets.rest is None else np.ldexp(targets.rest, -exponents, dtype=np.float64)
+    return Targets(truth, pred, rest, targets.weight), exponents
 
 
 def squares_fit(sums: Array) -> bool:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tallymark.inputs.labels import as_labels, label_list, positions
 from tallymark.inputs.numbers import as_vector, as_weights, same_length, warn_if_misaligned
 from tallymark.kernels.compiling import Array
+from tallymark.tallies.confusion import LabelTally, count_classes, tally_labels
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.indicators import IndicatorTally, count_by_row, tally_indicators
-from tallymark.tallies.labels import LabelTally, count_classes, tally_labels
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
 
 
 class Pair:
@@ -21,7 +24,7 @@ class Pair:
     _classes: tuple[Array, Counts] | None = None
     _indicators: IndicatorTally | None = None
 
-    def __init__(self, y_true: Any, y_pred: Any, sample_weight: Any) -> None:
+    def __init__(self, y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None) -> None:
         self.truth, self.pred = as_labels(y_true, "y_true"), as_labels(y_pred, "y_pred")
         shape, other = self.truth.values.shape, self.pred.values.shape
         if shape != other or 0 in shape:
@@ -47,7 +50,7 @@ class Pair:
             self._classes = count_classes(self.truth, self.pred, self.weight)
         return self._classes
 
-    def chosen(self, labels: Any) -> tuple[Array, Counts]:
+    def chosen(self, labels: ArrayLike | None) -> tuple[Array, Counts]:
         """The same for the `labels` option, in its order."""
         present, counts = self.classes()
         if labels is None:
@@ -55,7 +58,7 @@ class Pair:
         wanted = self._columns(labels) if self.multilabel else label_list(labels)
         return wanted, counts.select(positions(wanted, present))
 
-    def rows(self, labels: Any) -> Counts:
+    def rows(self, labels: ArrayLike | None) -> Counts:
         if not self.multilabel:
             raise ValueError(
                 "Scoring each sample needs multilabel indicator tables. With one label per row, score classes."
@@ -71,7 +74,7 @@ class Pair:
     def cells(self) -> LabelTally:
         return tally_labels(self.truth, self.pred, self.weight)
 
-    def _columns(self, labels: Any) -> Array:
+    def _columns(self, labels: ArrayLike) -> Array:
         wanted, columns = label_list(labels), self.truth.values.shape[1]
         places = positions(wanted, np.arange(columns))
         if (places < 0).any():
@@ -79,11 +82,11 @@ class Pair:
         return places
 
 
-def read_pair(y_true: Any, y_pred: Any, sample_weight: Any) -> Pair:
+def read_pair(y_true: ArrayLike | Pair, y_pred: ArrayLike, sample_weight: ArrayLike | None) -> Pair:
     return y_true if isinstance(y_true, Pair) else Pair(y_true, y_pred, sample_weight)
 
 
-def read_single_label(y_true: Any, y_pred: Any, sample_weight: Any) -> Pair:
+def read_single_label(y_true: ArrayLike | Pair, y_pred: ArrayLike, sample_weight: ArrayLike | None) -> Pair:
     pair = read_pair(y_true, y_pred, sample_weight)
     if pair.multilabel:
         raise ValueError("This metric needs one label per row, but got tables. Pass vectors, or score each column.")

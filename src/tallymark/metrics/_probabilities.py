@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from tallymark.formulas import probabilities as formulas
 from tallymark.formulas.ranking import quantiles
-from tallymark.inputs.complaints import listed, warn
 from tallymark.inputs.labels import is_label, is_text, label_list
 from tallymark.inputs.numbers import extent
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import listed, warn
 from tallymark.metrics import _options as options
 from tallymark.metrics._explained import explained_share, too_few_rows
 from tallymark.metrics._scored import Scored, read_scored
@@ -20,6 +20,10 @@ from tallymark.tallies.cells import count_grid
 from tallymark.tallies.losses import NUMPY_BLOCK, sum_rows, total_weight
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import BinStrategy, ClassLabel
 
 
 class _Probabilities(NamedTuple):
@@ -70,7 +74,13 @@ class _Probabilities(NamedTuple):
         return 2 * total if scores.ndim == 1 and not logarithmic else total
 
 
-def _read(y_true: Any, y_proba: Any, sample_weight: Any, name: str = "y_proba", keep_scale: bool = False) -> Scored:
+def _read(
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    sample_weight: ArrayLike | None,
+    name: str = "y_proba",
+    keep_scale: bool = False,
+) -> Scored:
     scored = read_scored(y_true, y_proba, sample_weight, name, keep_scale)
     low, high = extent(scored.given, name)
     if low < 0 or high > 1:
@@ -80,7 +90,7 @@ def _read(y_true: Any, y_proba: Any, sample_weight: Any, name: str = "y_proba", 
     return scored
 
 
-def _by_column(scored: Scored, labels: Any) -> _Probabilities:
+def _by_column(scored: Scored, labels: ArrayLike | None) -> _Probabilities:
     if scored.truth.values.ndim == 2:
         return _Probabilities(scored, scored.indicators())
     classes = scored.column_classes(labels, must_be_sorted=False)
@@ -89,7 +99,7 @@ def _by_column(scored: Scored, labels: Any) -> _Probabilities:
     return _Probabilities(scored, scored.codes(classes))
 
 
-def _for_brier(scored: Scored, pos_label: Any, labels: Any) -> _Probabilities:
+def _for_brier(scored: Scored, pos_label: ClassLabel | None, labels: ArrayLike | None) -> _Probabilities:
     if scored.scores.ndim == 2:
         return _by_column(scored, labels)
     classes = scored.two_classes()
@@ -99,13 +109,13 @@ def _for_brier(scored: Scored, pos_label: Any, labels: Any) -> _Probabilities:
 
 
 def log_loss(
-    y_true: Any,
-    y_proba: Any = None,
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
     *,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
-    y_pred: Any = "deprecated",
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    y_pred: ArrayLike = "deprecated",
 ) -> float:
     """The mean of -ln(the probability given to the true class), or with `normalize=False` the sum.
 
@@ -122,13 +132,13 @@ def log_loss(
 
 
 def brier_score_loss(
-    y_true: Any,
-    y_proba: Any,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
     *,
-    sample_weight: Any = None,
-    pos_label: Any = None,
-    labels: Any = None,
-    scale_by_half: bool | str = "auto",
+    sample_weight: ArrayLike | None = None,
+    pos_label: ClassLabel | None = None,
+    labels: ArrayLike | None = None,
+    scale_by_half: bool | Literal["auto"] = "auto",
 ) -> float:
     """The mean squared gap between probabilities and outcomes, summed over classes and by default halved for two.
 
@@ -146,7 +156,12 @@ def brier_score_loss(
 
 
 def d2_log_loss_score(
-    y_true: Any, y_proba: Any = None, *, sample_weight: Any = None, labels: Any = None, y_pred: Any = "deprecated"
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    y_pred: ArrayLike = "deprecated",
 ) -> float:
     """The share of log loss removed, against always predicting the class shares. Arguments as in `log_loss`.
 
@@ -165,7 +180,12 @@ def d2_log_loss_score(
 
 
 def d2_brier_score(
-    y_true: Any, y_proba: Any, *, sample_weight: Any = None, pos_label: Any = None, labels: Any = None
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    pos_label: ClassLabel | None = None,
+    labels: ArrayLike | None = None,
 ) -> float:
     """The share of Brier loss removed, against always predicting the class shares. Arguments as in `brier_score_loss`.
 
@@ -180,13 +200,13 @@ def d2_brier_score(
 
 
 def calibration_curve(
-    y_true: Any,
-    y_prob: Any,
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
     *,
-    pos_label: Any = None,
+    pos_label: ClassLabel | None = None,
     n_bins: int = 5,
-    strategy: str = "uniform",
-    sample_weight: Any = None,
+    strategy: BinStrategy = "uniform",
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Array, Array]:
     """The observed positive rate and the mean probability in each occupied bin.
 
@@ -201,13 +221,13 @@ def calibration_curve(
 
 
 def calibration_error(
-    y_true: Any,
-    y_prob: Any,
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
     *,
-    pos_label: Any = None,
+    pos_label: ClassLabel | None = None,
     n_bins: int = 10,
-    strategy: str = "uniform",
-    sample_weight: Any = None,
+    strategy: BinStrategy = "uniform",
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The expected calibration error: the gap in `calibration_curve`, averaged over bins by their weight.
 
@@ -217,9 +237,16 @@ def calibration_error(
     return _bins(y_true, y_prob, pos_label, n_bins, strategy, sample_weight).calibration_error()
 
 
-def _bins(y_true: Any, y_prob: Any, pos_label: Any, n_bins: int, strategy: str, sample_weight: Any) -> formulas.Bins:
+def _bins(
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    pos_label: ClassLabel | None,
+    n_bins: int,
+    strategy: BinStrategy,
+    sample_weight: ArrayLike | None,
+) -> formulas.Bins:
     options.whole("n_bins", n_bins, 1)
-    options.choice("strategy", strategy, ("uniform", "quantile"))
+    options.choice("strategy", strategy, options.BIN_STRATEGIES)
     scored = _read(y_true, y_prob, sample_weight, "y_prob")
     scored.two_classes()
     tally, edges = scored.tally(pos_label), formulas.equal_width_edges(n_bins)

@@ -2,26 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Unpack, overload
 
-from tallymark.formulas import labels as formulas
-from tallymark.inputs.complaints import OptionError
+from tallymark.formulas import rates as formulas
+from tallymark.messages.errors import ArgumentError
 from tallymark.metrics._averages import fbeta_formula, units_of
 from tallymark.metrics._pairs import read_pair
 
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.kernels.compiling import Array
+    from tallymark.metrics._keywords import FscoreSupportKeywords, RateKeywords
+    from tallymark.metrics._options import Average, ClassLabel, WarnFor, ZeroDivision
 
+
+@overload
 def precision_recall_fscore_support(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: None = ..., **rest: Unpack[FscoreSupportKeywords]
+) -> tuple[Array, Array, Array, Array]: ...
+@overload
+def precision_recall_fscore_support(
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average, **rest: Unpack[FscoreSupportKeywords]
+) -> tuple[float, float, float, None]: ...
+def precision_recall_fscore_support(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     beta: float = 1.0,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = None,
-    warn_for: Any = ("precision", "recall", "f-score"),
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> tuple[Any, Any, Any, Any]:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = None,
+    warn_for: WarnFor = ("precision", "recall", "f-score"),
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> tuple[float | Array, float | Array, float | Array, Array | None]:
     """Precision, recall, F-score and support from one pass over the rows.
 
     Parameters
@@ -55,7 +69,7 @@ def precision_recall_fscore_support(
     (1.0, 0.3333333333333333, 1.0, None)
     """
     if not isinstance(warn_for, list | tuple | set):
-        raise OptionError(f"warn_for={warn_for!r} is not a collection. Pass a tuple such as ('precision',).")
+        raise ArgumentError(f"warn_for={warn_for!r} is not a collection. Pass a tuple such as ('precision',).")
     scores = {"precision": formulas.precision, "recall": formulas.recall, "f-score": fbeta_formula(beta)}
     units = units_of(read_pair(y_true, y_pred, sample_weight), labels, pos_label, average)
     precision, recall, fscore = (
@@ -64,16 +78,22 @@ def precision_recall_fscore_support(
     return precision, recall, fscore, units.counts.support if average is None else None
 
 
+@overload
 def precision_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def precision_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def precision_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of positive predictions that are right: tp / (tp + fp).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -85,16 +105,22 @@ def precision_score(
     return units.score("precision", formulas.precision, zero_division)
 
 
+@overload
 def recall_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def recall_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def recall_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of actual positives that are found: tp / (tp + fn).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -106,16 +132,22 @@ def recall_score(
     return units.score("recall", formulas.recall, zero_division)
 
 
+@overload
 def f1_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def f1_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def f1_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The harmonic mean of precision and recall: 2 tp / (2 tp + fp + fn).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -127,17 +159,25 @@ def f1_score(
     return units.score("f-score", formulas.fbeta, zero_division)
 
 
+@overload
 def fbeta_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, beta: float, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def fbeta_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, beta: float, average: None, **rest: Unpack[RateKeywords]
+) -> Array: ...
+def fbeta_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     beta: float,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The harmonic mean of precision and recall, with recall `beta` times as important.
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -149,16 +189,22 @@ def fbeta_score(
     return units.score("f-score", fbeta_formula(beta), zero_division)
 
 
+@overload
 def jaccard_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def jaccard_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def jaccard_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The overlap of actual and predicted positives over their union: tp / (tp + fp + fn).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -167,21 +213,29 @@ def jaccard_score(
     0.25
     """
     if zero_division != zero_division:
-        raise OptionError("jaccard_score does not take zero_division=nan. Choose from 'warn', 0, 1.")
+        raise ArgumentError("jaccard_score does not take zero_division=nan. Choose from 'warn', 0, 1.")
     units = units_of(read_pair(y_true, y_pred, sample_weight), labels, pos_label, average)
     return units.score("jaccard", formulas.jaccard, zero_division)
 
 
+@overload
 def specificity_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def specificity_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]
+) -> Array: ...
+def specificity_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of actual negatives that are left alone: tn / (tn + fp).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -193,16 +247,22 @@ def specificity_score(
     return units.score("specificity", formulas.specificity, zero_division)
 
 
+@overload
 def npv_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def npv_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def npv_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of negative predictions that are right: tn / (tn + fn).
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -214,16 +274,22 @@ def npv_score(
     return units.score("npv", formulas.npv, zero_division)
 
 
+@overload
 def fpr_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def fpr_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def fpr_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of actual negatives that are flagged: fp / (tn + fp). Lower is better.
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.
@@ -235,16 +301,22 @@ def fpr_score(
     return units.score("fpr", formulas.fpr, zero_division)
 
 
+@overload
 def fnr_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, average: Average = ..., **rest: Unpack[RateKeywords]
+) -> float: ...
+@overload
+def fnr_score(y_true: ArrayLike, y_pred: ArrayLike, *, average: None, **rest: Unpack[RateKeywords]) -> Array: ...
+def fnr_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
+    labels: ArrayLike | None = None,
+    pos_label: ClassLabel | None = 1,
+    average: Average | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | Array:
     """The share of actual positives that are missed: fn / (tp + fn). Lower is better.
 
     Takes the arguments of `precision_recall_fscore_support`. Returns a float, or with `average=None` an array.

@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
-from tallymark.inputs.complaints import OptionError, listed, warn
+from tallymark.messages.errors import ArgumentError, listed, warn
 from tallymark.metrics import _options as options
 from tallymark.metrics._pairs import Pair, read_pair
 from tallymark.metrics._rates import precision_recall_fscore_support
 
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._keywords import ReportKeywords
+    from tallymark.metrics._options import Average, ZeroDivision
+
 COLUMNS = ("precision", "recall", "f1-score", "support")
-Line = tuple[Any, ...]  # a name and a value for each column
+Line = tuple[str, float, float, float, float]  # a name and a value for each column
 
 
+@overload
 def classification_report(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike, y_pred: ArrayLike, *, output_dict: Literal[False] = ..., **rest: Unpack[ReportKeywords]
+) -> str: ...
+@overload
+def classification_report(
+    y_true: ArrayLike, y_pred: ArrayLike, *, output_dict: Literal[True], **rest: Unpack[ReportKeywords]
+) -> dict[str, Any]: ...
+@overload
+def classification_report(
+    y_true: ArrayLike, y_pred: ArrayLike, *, output_dict: bool, **rest: Unpack[ReportKeywords]
+) -> str | dict[str, Any]: ...
+def classification_report(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    target_names: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    target_names: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     digits: int = 2,
     output_dict: bool = False,
-    zero_division: Any = "warn",
-) -> Any:
+    zero_division: ZeroDivision = "warn",
+) -> str | dict[str, Any]:
     """Precision, recall, F1 and support for each class, with their averages, as text or as a dict.
 
     `target_names` renames the classes, in the order of `labels` (sorted by default).
@@ -40,10 +57,10 @@ def classification_report(
         chosen = chosen.astype(pair.truth.values.dtype)  # The truth's 1 is not renamed by a prediction's 1.0.
     names = _names([str(label) for label in chosen], target_names, labels is not None)
 
-    def scores(average: str | None) -> Any:
+    def scores(average: Average) -> tuple[float, float, float, None]:
         return precision_recall_fscore_support(pair, None, labels=labels, average=average, zero_division=zero_division)
 
-    *rates, support = scores(None)
+    *rates, support = precision_recall_fscore_support(pair, None, labels=labels, zero_division=zero_division)
     if not (pair.multilabel or counts.tp.any()):
         support = support * 1.0  # scikit-learn's layout shows decimals when no prediction is right.
     classes = list(zip(names, *(values.tolist() for values in (*rates, support)), strict=False))
@@ -55,15 +72,15 @@ def classification_report(
     return _as_dict(classes, averages) if output_dict else _as_text(classes, averages, names, digits)
 
 
-def _averages_of(pair: Pair) -> tuple[str, ...]:
-    return ("micro", "macro", "weighted", "samples")[: 4 if pair.multilabel else 3]
+def _averages_of(pair: Pair) -> tuple[Average, ...]:
+    return ("micro", "macro", "weighted", "samples") if pair.multilabel else ("micro", "macro", "weighted")
 
 
-def _names(labels: list[str], target_names: Any, labels_given: bool) -> list[Any]:
+def _names(labels: list[str], target_names: ArrayLike | None, labels_given: bool) -> list[str]:
     if target_names is None:
         return labels
     if isinstance(target_names, str) or not hasattr(target_names, "__len__"):
-        raise OptionError(f"target_names={target_names!r} is not a list. Pass one name per class.")
+        raise ArgumentError(f"target_names={target_names!r} is not a list. Pass one name per class.")
     names = list(target_names)
     if len(names) != len(labels):
         mismatch = f"target_names has {len(names)} names for {len(labels)} classes ({listed(labels)})."
@@ -78,8 +95,8 @@ def _names(labels: list[str], target_names: Any, labels_given: bool) -> list[Any
     return names
 
 
-def _as_dict(classes: list[Line], averages: list[Line]) -> dict[Any, Any]:
-    report: dict[Any, Any] = {
+def _as_dict(classes: list[Line], averages: list[Line]) -> dict[str, dict[str, float] | float]:
+    report: dict[str, dict[str, float] | float] = {
         name: dict(zip(COLUMNS, map(float, values), strict=True)) for name, *values in classes + averages
     }
     if len(report) < len(classes) + len(averages):
@@ -91,10 +108,10 @@ def _as_dict(classes: list[Line], averages: list[Line]) -> dict[Any, Any]:
     return report
 
 
-def _as_text(classes: list[Line], averages: list[Line], names: list[Any], digits: int) -> str:
+def _as_text(classes: list[Line], averages: list[Line], names: list[str], digits: int) -> str:
     width = max(len("weighted avg"), digits, *(len(str(name)) for name in names))
 
-    def line(name: Any, *cells: Any) -> str:
+    def line(name: str, *cells: str | float) -> str:
         return f"{name!s:>{width}} " + "".join(f" {cell:>9}" for cell in cells) + "\n"
 
     def lines(rows: list[Line], blank_for: str | None = None) -> str:

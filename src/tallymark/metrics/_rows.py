@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tallymark.formulas import row_ranking as formulas
-from tallymark.inputs.complaints import listed, warn_undefined
 from tallymark.inputs.labels import as_indicators, is_label
 from tallymark.inputs.numbers import (
     as_numbers,
@@ -22,9 +21,13 @@ from tallymark.inputs.numbers import (
 )
 from tallymark.inputs.targets import exact_offsets
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import listed, warn_undefined
 from tallymark.metrics import _options as options
 from tallymark.metrics._scored import read_scored
 from tallymark.tallies.losses import NUMPY_BLOCK, sum_rows, total_weight
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
 
 
 def _mean(
@@ -40,7 +43,13 @@ def _mean(
 
 
 def top_k_accuracy_score(
-    y_true: Any, y_score: Any, *, k: int = 2, normalize: bool = True, sample_weight: Any = None, labels: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    k: int = 2,
+    normalize: bool = True,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
 ) -> float:
     """The share (or count) of rows whose true class is among the `k` highest scores. The later column wins a tie.
 
@@ -67,7 +76,13 @@ def top_k_accuracy_score(
     return _mean(is_right, scored.codes(classes), scored.given, scored.weight, normalize)
 
 
-def hinge_loss(y_true: Any, pred_decision: Any, *, labels: Any = None, sample_weight: Any = None) -> float:
+def hinge_loss(
+    y_true: ArrayLike,
+    pred_decision: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
     """The mean of max(0, 1 - margin), where the margin is how far the decision favours the true class.
 
     For two classes a positive decision means the greater label; for more, there is a column per sorted class.
@@ -89,12 +104,14 @@ def hinge_loss(y_true: Any, pred_decision: Any, *, labels: Any = None, sample_we
     return _mean(formulas.hinge, scored.codes(classes), decisions, scored.weight)
 
 
-def _over_labels(per_row: Callable[..., Array], y_true: Any, y_score: Any, sample_weight: Any) -> float:
+def _over_labels(
+    per_row: Callable[..., Array], y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None
+) -> float:
     scored = read_scored(y_true, y_score, sample_weight)
     return _mean(per_row, scored.indicators(), scored.scores, scored.weight)
 
 
-def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
+def coverage_error(y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """How many of a row's top labels it takes to include all its true ones, on average. Tied labels all count.
 
     >>> coverage_error([[1, 0, 1]], [[0.9, 0.5, 0.1]])
@@ -103,7 +120,7 @@ def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> f
     return _over_labels(formulas.coverage, y_true, y_score, sample_weight)
 
 
-def label_ranking_loss(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
+def label_ranking_loss(y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
     """The share of a row's (true, false) label pairs that are not in the right order, on average.
 
     >>> label_ranking_loss([[1, 0, 1]], [[0.9, 0.5, 0.1]])
@@ -112,7 +129,9 @@ def label_ranking_loss(y_true: Any, y_score: Any, *, sample_weight: Any = None) 
     return _over_labels(formulas.ranking_loss, y_true, y_score, sample_weight)
 
 
-def label_ranking_average_precision_score(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
+def label_ranking_average_precision_score(
+    y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
     """The average precision of each row's labels, on average. A row without true labels scores 1.
 
     >>> label_ranking_average_precision_score([[0, 1, 0]], [[0.9, 0.5, 0.1]])
@@ -129,11 +148,11 @@ def label_ranking_average_precision_score(y_true: Any, y_score: Any, *, sample_w
 
 def _discounted(
     gain: Callable[..., Array],
-    y_true: Any,
-    y_score: Any,
-    k: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    k: int | None,
     log_base: float,
-    sample_weight: Any,
+    sample_weight: ArrayLike | None,
     ignore_ties: bool,
 ) -> float:
     if k is not None:
@@ -154,12 +173,12 @@ def _discounted(
 
 
 def dcg_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     k: int | None = None,
     log_base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     ignore_ties: bool = False,
 ) -> float:
     """Each row's relevance summed in order of score down to rank `k`, divided by log(rank + 1), on average.
@@ -174,7 +193,12 @@ def dcg_score(
 
 
 def ndcg_score(
-    y_true: Any, y_score: Any, *, k: int | None = None, sample_weight: Any = None, ignore_ties: bool = False
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    k: int | None = None,
+    sample_weight: ArrayLike | None = None,
+    ignore_ties: bool = False,
 ) -> float:
     """`dcg_score` as a share of the best that each row allows. A row with nothing relevant scores 0.
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.inputs.complaints import listed
 from tallymark.inputs.labels import PLAIN, as_indicators, as_labels, class_codes, is_label, label_list, positions
 from tallymark.inputs.numbers import (
     FLOATS,
@@ -18,19 +17,26 @@ from tallymark.inputs.numbers import (
     warn_if_misaligned,
 )
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import listed
 from tallymark.metrics import _options as options
-from tallymark.tallies.labels import classes_of
+from tallymark.tallies.confusion import classes_of
 from tallymark.tallies.score_rows import tally_if_zero_one, tally_scores
 from tallymark.tallies.scores import ScoreTally
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import ClassLabel
 
 
 class Scored:
     """Every score metric takes one of these in place of `y_true`, which is how several metrics share a tally."""
 
     _classes: Array | None = None
-    _tallies: dict[Any, Any]
+    _tallies: dict[int | tuple[str, ClassLabel], ScoreTally | None]
 
-    def __init__(self, y_true: Any, y_score: Any, sample_weight: Any, name: str, keep_scale: bool) -> None:
+    def __init__(
+        self, y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None, name: str, keep_scale: bool
+    ) -> None:
         self.name, self._y_score = name, y_score
         self.truth = as_labels(y_true, "y_true")
         self.given = as_numbers(y_score, name)
@@ -52,7 +58,7 @@ class Scored:
             self._classes = classes_of(self.truth)
         return self._classes
 
-    def two_classes(self) -> list[Any]:
+    def two_classes(self) -> list[ClassLabel]:
         """One or two, that is."""
         if len(classes := self.classes()) > 2:
             raise ValueError(
@@ -70,7 +76,7 @@ class Scored:
             self._tallies[1] = tally_if_zero_one(truth.values, self.scores, self.weight)
         return self._tallies[1]
 
-    def positive(self, pos_label: Any, may_be_absent: bool = False) -> Any:
+    def positive(self, pos_label: ClassLabel | None, may_be_absent: bool = False) -> ClassLabel:
         """Check `pos_label`, or settle it where the labels leave no doubt. A misspelt one is never just absent."""
         options.label("pos_label", pos_label)
         if pos_label is None:
@@ -85,14 +91,15 @@ class Scored:
             raise ValueError(f"pos_label={pos_label!r} is not in y_true ({listed(classes)}). Pass the positive class.")
         return pos_label
 
-    def tally(self, pos_label: Any, may_be_absent: bool = False) -> ScoreTally:
+    def tally(self, pos_label: ClassLabel | None, may_be_absent: bool = False) -> ScoreTally:
         """`pos_label` against all other labels."""
         if (pos_label is None or (type(pos_label) is int and pos_label == 1)) and (tally := self.zero_one_tally()):
             return tally
         key = "label", self.positive(pos_label, may_be_absent)
-        if key not in self._tallies:
-            self._tallies[key] = tally_scores(is_label(self.truth, key[1]), self.one_score_per_row(), self.weight)
-        return self._tallies[key]
+        if (tally := self._tallies.get(key)) is None:
+            tally = tally_scores(is_label(self.truth, key[1]), self.one_score_per_row(), self.weight)
+            self._tallies[key] = tally
+        return tally
 
     def tally_of_greater_label(self) -> ScoreTally:
         return self.zero_one_tally() or self.tally(self.two_classes()[-1])
@@ -111,7 +118,7 @@ class Scored:
             return thresholds.astype(dtype if dtype.kind in "biuf" else self.given.dtype, copy=False)
         return self._originals[thresholds.astype(np.int64)]
 
-    def column_classes(self, labels: Any, *, must_be_sorted: bool = True) -> Array:
+    def column_classes(self, labels: ArrayLike | None, *, must_be_sorted: bool = True) -> Array:
         """The class of each column of scores: `labels`, or else the truth's, sorted. A vector stands for two."""
         classes = present = self.classes()
         if labels is not None:
@@ -147,12 +154,16 @@ class Scored:
 
 
 def read_scored(
-    y_true: Any, y_score: Any, sample_weight: Any, name: str = "y_score", keep_scale: bool = False
+    y_true: ArrayLike | Scored,
+    y_score: ArrayLike,
+    sample_weight: ArrayLike | None,
+    name: str = "y_score",
+    keep_scale: bool = False,
 ) -> Scored:
     return y_true if isinstance(y_true, Scored) else Scored(y_true, y_score, sample_weight, name, keep_scale)
 
 
-def plain_tally(y_true: Any, y_score: Any, sample_weight: Any) -> ScoreTally | None:
+def plain_tally(y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None) -> ScoreTally | None:
     """The tally of 0/1 truth in arrays that need no reading. On small inputs, reading is a tenth of the call."""
     if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray or sample_weight is not None:
         return None

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallymark.formulas import labels as formulas
+from tallymark.formulas import rates as formulas
 from tallymark.formulas.best_threshold import best_under
 from tallymark.formulas.ranking import all_steps, counts_at_steps
-from tallymark.inputs.complaints import OptionError, warn_undefined
 from tallymark.inputs.labels import label_list
 from tallymark.inputs.numbers import extent, require_finite
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import ArgumentError, warn_undefined
 from tallymark.metrics import _agreement, _matrices, _rates
 from tallymark.metrics import _options as options
 from tallymark.metrics._pairs import Pair
 from tallymark.metrics._scored import Scored, read_scored
-from tallymark.tallies.cells import Mass
+from tallymark.tallies.cells import CellSums
+from tallymark.tallies.confusion import ZERO_AND_ONE, LabelTally
 from tallymark.tallies.counts import Counts
-from tallymark.tallies.labels import ZERO_AND_ONE, LabelTally
+
+if TYPE_CHECKING:
+    from tallymark.inputs.aliases import ArrayLike
+    from tallymark.metrics._options import ClassLabel
 
 LABEL_MODULES = {module.__name__ for module in (_agreement, _matrices, _rates)}
 
@@ -37,15 +41,15 @@ class _Sweep(Pair):
     def cells(self) -> LabelTally:
         tp, fp, fn, tn = self._positive
         table = np.stack([tn, fp, fn, tp])
-        return LabelTally(ZERO_AND_ONE, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), Mass(table, table, table))
+        return LabelTally(ZERO_AND_ONE, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), CellSums(table, table, table))
 
 
 def metric_at_thresholds(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     metric_func: Callable[..., Any],
     *,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     metric_params: dict[str, Any] | None = None,
 ) -> tuple[Array, Array]:
     """`metric_func(y_true, y_score >= threshold)` at each distinct score, and those thresholds, highest first.
@@ -57,7 +61,9 @@ def metric_at_thresholds(
     [[0.5, 1.0, 1.0], [0.8, 0.4, 0.1]]
     """
     if not callable(metric_func) or not isinstance(metric_params, dict | None):
-        raise OptionError("metric_func must be a function, such as f1_score, and metric_params a dict of its options.")
+        raise ArgumentError(
+            "metric_func must be a function, such as f1_score, and metric_params a dict of its options."
+        )
     scored = read_scored(y_true, y_score, sample_weight, keep_scale=True)
     function, params = metric_func, dict(metric_params or {})
     if isinstance(metric_func, functools.partial) and not metric_func.args:
@@ -76,7 +82,7 @@ def metric_at_thresholds(
     return _call_per_threshold(scored, metric_func, metric_params or {})
 
 
-def _are_both_classes(labels: Any) -> bool:
+def _are_both_classes(labels: ArrayLike | None) -> bool:
     return labels is None or label_list(labels).tolist() in ([0, 1], [1, 0])
 
 
@@ -97,7 +103,12 @@ def _call_per_threshold(scored: Scored, metric: Callable[..., Any], params: dict
 
 
 def precision_at_recall(
-    y_true: Any, y_score: Any, min_recall: float, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    min_recall: float,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The best precision of any threshold whose recall is at least `min_recall`.
 
@@ -111,7 +122,12 @@ def precision_at_recall(
 
 
 def recall_at_precision(
-    y_true: Any, y_score: Any, min_precision: float, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    min_precision: float,
+    *,
+    pos_label: ClassLabel | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The best recall of any threshold whose precision is at least `min_precision`; 0, with a warning, if none has.
 
@@ -124,7 +140,9 @@ def recall_at_precision(
     )
 
 
-def _best(goal: formulas.Formula, limited: formulas.Formula, least: float, scored: Scored, pos_label: Any) -> float:
+def _best(
+    goal: formulas.Formula, limited: formulas.Formula, least: float, scored: Scored, pos_label: ClassLabel | None
+) -> float:
     tally = scored.tally(pos_label)
     if not tally.positives.total():
         warn_undefined("y_true has no positives, so recall is undefined and NaN stands in.")

@@ -7,7 +7,7 @@ A reader for each format yields raw chunks; `part` types them by the table's lay
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tallymark.kernels.threads import cap_threads_of_polars
 from tallymark.sources import columns
@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     cap_threads_of_polars()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Message, Text
 from tallymark.sources.layout import LabelCase
-from tallymark.sources.wording import quoted
 
-REMEDY = "Use --label-case fold to make them one class, or --label-case keep to keep them apart."
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
@@ -31,12 +31,24 @@ class Spellings:
         return None
 
 
-def describe_clash(earlier: str, later: str, where: str = "") -> str:
-    how = "case" if earlier.casefold() == later.casefold() else "case, character width or a final full stop"
-    return f"The labels {quoted(earlier)} and {quoted(later)}{where} differ only by {how}. {REMEDY}"
+def clash_error(earlier: str, later: str, where: Text = "") -> InputError:
+    if earlier.casefold() == later.casefold():
+        difference = Message("case", "大小写")
+    else:
+        difference = Message("case, character width or a final full stop", "大小写、全半角或末尾句号")
+    return InputError(
+        "The labels {earlier} and {later}{where} differ only by {difference}. "
+        "Use {option.label_case:fold} to make them one class, or {option.label_case:keep} to keep them apart.",
+        "标签 {earlier} 和 {later}{where} 只有 {difference} 不同。"
+        "请用 {option.label_case:fold} 将其合并为一个类别，或用 {option.label_case:keep} 保留为不同类别。",
+        earlier=quoted(earlier),
+        later=quoted(later),
+        where=where,
+        difference=difference,
+    )
 
 
 def check_label_case(labels: Iterable[str], label_case: LabelCase) -> None:
     """Refuse labels that differ only by case, unless `label_case` has settled it."""
     if label_case is None and (clash := Spellings().clash(labels)):
-        raise ValueError(describe_clash(*clash))
+        raise clash_error(*clash)

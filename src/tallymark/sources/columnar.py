@@ -9,9 +9,11 @@ from typing import Literal
 
 import polars as pl
 
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Text
 from tallymark.sources.content import Content
-from tallymark.sources.reader import BATCH_ROWS, POLARS_ERRORS, Chunk, Reader, shifted
-from tallymark.sources.wording import quoted, reason
+from tallymark.sources.reader import BATCH_ROWS, POLARS_ERRORS, Chunk, Reader, row_of, shifted
+from tallymark.sources.wording import reason
 
 PART_ROWS = 4 * BATCH_ROWS
 
@@ -38,9 +40,12 @@ class Columnar(Reader):
         """Reduce the format's many types to booleans, integers, floats and text."""
         values = pl.nth(self.columns.index(column))  # By position: Polars reads names such as "*" as patterns.
         if dtype.is_nested():
-            raise ValueError(
-                f"Column {quoted(column)} of {self.name} holds {dtype}, not single values. "
-                "Give each value its own column."
+            raise InputError(
+                "Column {column} of {file} holds {dtype}, not single values. Give each value its own column.",
+                "{column} 列（{file}）的类型是 {dtype}，不是单个值。请把每个值单独放在一列。",
+                column=quoted(column),
+                file=self.name,
+                dtype=str(dtype),
             )
         if dtype == pl.Datetime:
             return values.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
@@ -50,8 +55,8 @@ class Columnar(Reader):
             return values.cast(pl.String)
         return values if dtype.is_numeric() or dtype == pl.Boolean else values.cast(pl.String)
 
-    def _locate(self, index: int) -> str:
-        return f"row {index + 1} of {self.name}"
+    def _locate(self, index: int) -> Text:
+        return row_of(self.name, index + 1)
 
 
 def open_columnar(content: Content, format: Format) -> list[Reader]:
@@ -77,4 +82,14 @@ def _explaining(content: Content, format: Format) -> Iterator[None]:
     try:
         yield
     except (*POLARS_ERRORS, OSError) as error:
-        raise ValueError(f"Cannot read {content.name} as {format}: {reason(error)}. Copy or export it again.") from None
+        refusal = InputError(
+            "Cannot read {file} as {format}: {reason}. Copy or export it again.",
+            "无法按 {format} 格式读取 {file}：{reason}。请重新复制或导出。",
+            file=content.name,
+            format=format,
+            reason=reason(error),
+        )
+        try:
+            raise refusal from None
+        finally:
+            refusal.__context__ = None  # Dask pickles that too, and a panic of Polars does not pickle.

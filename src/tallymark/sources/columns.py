@@ -8,9 +8,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from tallymark.sources.wording import listed, quoted
+from tallymark.messages.errors import InputError, listed, quoted
+from tallymark.messages.message import Message, Text
+from tallymark.sources.wording import MOST_NAMES
 
 Role = Literal["truth", "pred", "score"]
+
+COLUMN = Message("column", "列")
 
 _SPACING = re.compile(r"[\s_\u200b\ufeff]+|(?<=[^\W\d])[.-](?=[^\W\d])")
 
@@ -38,7 +42,7 @@ def fold(name: str) -> str:
     return _SPACING.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
-def find_name(name: str, names: Sequence[str], option: str, noun: str) -> str:
+def find_name(name: str, names: Sequence[str], option: Text, noun: Message) -> str:
     """Find the column or sheet that the user means by `name`."""
     if name in names:
         return name
@@ -47,15 +51,30 @@ def find_name(name: str, names: Sequence[str], option: str, noun: str) -> str:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise ValueError(f"{option} {quoted(name)} could be any of the {noun}s {listed(matches)}. Spell it exactly.")
+        raise InputError(
+            "{argument} {name} could be any of the {noun}s {matches}. Spell it exactly.",
+            "{argument} {name} 能匹配多个 {noun}：{matches}。请写出准确的名称。",
+            argument=option,
+            name=quoted(name),
+            noun=noun,
+            matches=listed(matches, MOST_NAMES),
+        )
     close = difflib.get_close_matches(fold(name), by_fold, n=1)
-    hint = f" Did you mean {quoted(by_fold[close[0]])}?" if close else ""
-    raise ValueError(f"{option}: there is no {noun} {quoted(name)}.{hint} The {noun}s are {listed(names)}.")
+    hint = Message(" Did you mean {name}?", "是不是指 {name}？", name=quoted(by_fold[close[0]])) if close else ""
+    raise InputError(
+        "{argument}: there is no {noun} {name}.{hint} The {noun}s are {names}.",
+        "{argument}：没有名为 {name} 的 {noun}。{hint}现有的 {noun}：{names}。",
+        argument=option,
+        noun=noun,
+        name=quoted(name),
+        hint=hint,
+        names=listed(names, MOST_NAMES),
+    )
 
 
-def find_column(name: str, columns: Sequence[str], option: str) -> str:
+def find_column(name: str, columns: Sequence[str], option: Text) -> str:
     """Find the exact match, else the one match ignoring case, spacing and Unicode composition."""
-    return find_name(name, columns, option, "column")
+    return find_name(name, columns, option, COLUMN)
 
 
 def conventional(role: Role, columns: Iterable[str]) -> list[str]:

@@ -15,20 +15,24 @@ from typing import BinaryIO
 import numpy as np
 
 from tallymark.kernels.threads import chunks
-from tallymark.sources.wording import quoted, reason
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message, Option, Text
+from tallymark.sources.wording import reason
 
 HEAD_BYTES = 1 << 16
 COUNTED_AT_ONCE = 1 << 19  # bytes that stay in cache
 LARGEST_BLOCK = 1 << 25
 LONGEST_CELL_LINES = 10_000
-ENCODING_REMEDY = (
-    "Name its encoding: --encoding gb18030 for Chinese Excel, cp1252 for Western Excel, utf-16 for 'Unicode text'."
+ENCODING_REMEDY = Message(
+    "Name its encoding: {option.encoding:gb18030} for Chinese Excel, cp1252 for Western Excel, "
+    "utf-16 for 'Unicode text'.",
+    "请指定编码：中文版 Excel 导出的文件用 {option.encoding:gb18030}，西文版用 cp1252，“Unicode 文本”用 utf-16。",
 )
 
 
 @dataclass(frozen=True)
 class Content:
-    name: str
+    name: Text
     source: Path | bytes
     """An absolute path, so that another process can open it, or the bytes themselves."""
 
@@ -38,7 +42,9 @@ class Content:
             with io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb") as stream:
                 yield stream
         except OSError as error:
-            raise ValueError(f"Cannot read {self.name}: {error.strerror}.") from None
+            raise InputError(
+                "Cannot read {file}: {reason}.", "无法读取 {file}：{reason}。", file=self.name, reason=error.strerror
+            ) from None
 
     def read(self, size: int = -1) -> bytes:
         with self.open() as stream:
@@ -73,9 +79,19 @@ class Content:
         try:
             return replace(self, source=self.read().decode(encoding).encode())
         except LookupError:
-            raise ValueError(f"--encoding {quoted(encoding)} is no text encoding. Try gb18030 or cp1252.") from None
+            raise InputError(
+                "{given} is no text encoding. Try gb18030 or cp1252.",
+                "{given} 不是有效的文本编码。请尝试 gb18030 或 cp1252。",
+                given=Option("encoding", encoding),
+            ) from None
         except UnicodeError as error:
-            raise ValueError(f"{self.name} is not {encoding} text: {reason(error)}. Check --encoding.") from None
+            raise InputError(
+                "{file} is not {encoding} text: {reason}. Check {option.encoding}.",
+                "{file} 不是 {encoding} 编码的文本：{reason}。请检查 {option.encoding}。",
+                file=self.name,
+                encoding=encoding,
+                reason=reason(error),
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -87,28 +103,35 @@ class Block:
     data: bytes
     progress: float = 1.0
 
-    def place(self, line: int) -> str:
+    def place(self, line: int) -> Message:
         """Name the block's line `line`, from 0. Earlier lines are counted only now, as few blocks need it."""
         earlier = 0
         with self.content.open() as stream:
             while data := stream.read(min(LARGEST_BLOCK, self.start - stream.tell())):
                 earlier += count_byte(data, b"\n")
-        return f"line {earlier + line + 1} of {self.content.name}"
+        return Message("line {line} of {file}", "{file} 第 {line} 行", line=earlier + line + 1, file=self.content.name)
 
     def text(self) -> str:
         try:
             return self.data.decode()
         except UnicodeDecodeError as error:
-            place = self.place(self.data.count(b"\n", 0, error.start))
-            raise ValueError(f"The text on {place} is not UTF-8. {ENCODING_REMEDY}") from None
+            raise InputError(
+                "The text on {place} is not UTF-8. {remedy}",
+                "位于 {place} 的文本不是 UTF-8 编码。{remedy}",
+                place=self.place(self.data.count(b"\n", 0, error.start)),
+                remedy=ENCODING_REMEDY,
+            ) from None
 
 
 def load(file: Path | str) -> Content:
     """Open a file, or standard input for "-". What cannot be read twice in place is held in memory."""
     if isinstance(file, str):
         if sys.stdin is None or sys.stdin.isatty():
-            raise ValueError("Nothing is piped to standard input. Pipe a file in, or give its name in place of '-'.")
-        content = Content("standard input", sys.stdin.buffer.read())
+            raise InputError(
+                "Nothing is piped to standard input. Pipe a file in, or give its name in place of '-'.",
+                "标准输入中没有数据。请通过管道传入文件，或把 '-' 换成文件名。",
+            )
+        content = Content(Message("standard input", "标准输入"), sys.stdin.buffer.read())
     else:
         content = Content(str(file), file.absolute())
         if not file.is_file():
@@ -118,7 +141,12 @@ def load(file: Path | str) -> Content:
     try:
         return replace(content, source=gzip.decompress(content.read()))
     except (OSError, EOFError, zlib.error) as error:
-        raise ValueError(f"{content.name} is a damaged gzip file: {reason(error)}. Copy or export it again.") from None
+        raise InputError(
+            "{file} is a damaged gzip file: {reason}. Copy or export it again.",
+            "{file} 是已损坏的 gzip 文件：{reason}。请重新复制或导出。",
+            file=content.name,
+            reason=reason(error),
+        ) from None
 
 
 def count_byte(data: bytes, byte: bytes) -> int:

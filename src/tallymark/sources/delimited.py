@@ -18,11 +18,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Message, Text
 from tallymark.sources import grid
 from tallymark.sources.content import HEAD_BYTES, Block, Content, count_byte
 from tallymark.sources.dialect import Record, first_records, split_records, usual_width
 from tallymark.sources.reader import POLARS_ERRORS, Chunk, Reader
-from tallymark.sources.wording import quoted
 
 QUOTE = b'"'
 DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d+")
@@ -101,28 +102,40 @@ class Delimited(Reader):
                 values.append(record.cells[position] or None)
         return pl.DataFrame([pl.Series(self.columns[at], values, pl.String) for at, values in cells.items()])
 
-    def _ragged(self, block: Block, record: Record) -> ValueError:
+    def _ragged(self, block: Block, record: Record) -> InputError:
         found, expected = len(record.cells), len(self.columns)
-        remedy = (
-            f"Put quotes around any value that contains {quoted(self.separator)}, or name every column."
-            if found > expected
-            else "Complete the row, or delete it if it is a note or a total."
-        )
-        return ValueError(
-            f"The row on {block.place(record.line)} has {found} field{'s' * (found != 1)} where the header has "
-            f"{expected}: {quoted(self.separator.join(record.cells))}. {remedy}"
+        if found > expected:
+            remedy = Message(
+                "Put quotes around any value that contains {separator}, or name every column.",
+                "请给含有 {separator} 的值加上引号，或在表头中补全列名。",
+                separator=quoted(self.separator),
+            )
+        else:
+            remedy = Message(
+                "Complete the row, or delete it if it is a note or a total.",
+                "请补全该行；如果是备注或合计，请将其删除。",
+            )
+        fields = Message("1 field", "1 个字段") if found == 1 else Message("{n} fields", "{n} 个字段", n=found)
+        return InputError(
+            "The row on {place} has {fields} where the header has {expected}: {row}. {remedy}",
+            "表头有 {expected} 个字段，但 {place} 有 {fields}：{row}。{remedy}",
+            place=block.place(record.line),
+            fields=fields,
+            expected=expected,
+            row=quoted(self.separator.join(record.cells)),
+            remedy=remedy,
         )
 
     def _records(self, block: Block) -> Iterator[Record]:
         return (record for record in split_records(block, self.separator) if "".join(record.cells).strip())
 
-    def _locate(self, block: Block, index: int) -> str:
+    def _locate(self, block: Block, index: int) -> Text:
         return block.place(next(islice(self._records(block), index, None)).line)
 
     def _tail(self, block: Block) -> list[grid.Row]:
         lines = block.data[-HEAD_BYTES:].rstrip(b"\r\n " + self.separator.encode()).rsplit(b"\n", grid.EDGE_ROWS)
         is_cut = len(lines) > grid.EDGE_ROWS or len(block.data) > HEAD_BYTES
-        with suppress(ValueError):  # These lines may begin inside a quoted cell.
+        with suppress(InputError):  # These lines may begin inside a quoted cell.
             return [record.cells for record in self._records(replace(block, data=b"\n".join(lines[is_cut:])))]
         return []
 

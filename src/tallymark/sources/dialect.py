@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from tallymark.messages.errors import InputError
 from tallymark.sources import grid
 from tallymark.sources.content import Block
 
@@ -38,9 +39,11 @@ def split_records(block: Block, separator: str) -> Iterator[Record]:
             yield Record(cells, line, reader.line_num)
             line = reader.line_num
     except csv.Error:
-        raise ValueError(
-            f"A quote on {block.place(line)} is not closed where its cell ends. "
-            'Close it, and double any quote inside a quoted cell ("").'
+        raise InputError(
+            "A quote on {place} is not closed where its cell ends. "
+            'Close it, and double any quote inside a quoted cell ("").',
+            '位于 {place} 的引号没有在单元格末尾闭合。请补上引号；单元格内容本身的引号要连写两个（""）。',
+            place=block.place(line),
         ) from None
 
 
@@ -62,7 +65,7 @@ def usual_width(rows: Sequence[grid.Row]) -> int:
 def _split_leniently(head: Block, separator: str) -> list[Record]:
     # The wrong separator makes quotes look misplaced, and the head may end inside a quoted cell.
     records: list[Record] = []
-    with suppress(ValueError):
+    with suppress(InputError):
         for record in islice(split_records(head, separator), grid.EDGE_ROWS):
             records.append(record)
     return records

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from tallymark.messages import Phrase, say
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Message, Text
 from tallymark.sources.columns import count_roles
 from tallymark.sources.reader import Chunk
-from tallymark.sources.wording import quoted
 
 Row = Sequence[str]
 
@@ -65,10 +65,19 @@ def column_names(header: Row) -> tuple[str, ...]:
     return tuple(cell.strip() or f"column {number}" for number, cell in enumerate(header, 1))
 
 
-def title_notes(above: Sequence[Row], name: str) -> tuple[Phrase, ...]:
+def title_notes(above: Sequence[Row], name: Text) -> tuple[Message, ...]:
     """Report the rows above the header, unless all are blank."""
     titles = [cells for row in above if (cells := filled(row))]
-    return (say("source.title", file=name, count=len(titles), first=quoted(titles[0][0])),) if titles else ()
+    if not titles:
+        return ()
+    note = Message(
+        "Skipped {count} title row(s) above the header of {file}, starting with {first}.",
+        "已跳过 {file} 表头上方的 {count} 行标题（以 {first} 开头）。",
+        count=len(titles),
+        file=name,
+        first=quoted(titles[0][0]),
+    )
+    return (note,)
 
 
 def refuse_totals(chunk: Chunk, tail: Sequence[Row], names: Sequence[str]) -> None:
@@ -81,12 +90,17 @@ def refuse_totals(chunk: Chunk, tail: Sequence[Row], names: Sequence[str]) -> No
     is_read = position < len(names) and names[position] in chunk.frame.columns
     is_marker = _TOTAL.fullmatch(marker) or (_AVERAGE.fullmatch(marker) and not is_read)
     if is_marker and marker not in words_above and all(map(_NUMBER.fullmatch, others)):
-        sign = f"it starts with {quoted(marker)}"
+        sign = Message("it starts with {marker}", "该行以 {marker} 开头", marker=quoted(marker))
     elif position and all(row[0].strip() for row in above if row) and any(map(_ends_with_its_sum, chunk.frame)):
-        sign = "it holds the sum of the rows above"
+        sign = Message("it holds the sum of the rows above", "该行的值是上方各行之和")
     else:
         return
-    raise ValueError(f"There is a totals row on {chunk.locate(chunk.frame.height - 1)}: {sign}. Delete that row.")
+    raise InputError(
+        "There is a totals row on {place}: {sign}. Delete that row.",
+        "发现合计行（{place}）：{sign}。请删除该行。",
+        place=chunk.locate(chunk.frame.height - 1),
+        sign=sign,
+    )
 
 
 def _ends_with_its_sum(column: pl.Series) -> bool:

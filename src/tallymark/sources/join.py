@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tallymark.messages import Phrase, say
+from tallymark.messages.errors import InputError, listed, quoted
+from tallymark.messages.message import Message, Text, joined
 from tallymark.sources.columns import find_column
 from tallymark.sources.part import Part
 from tallymark.sources.reader import Chunk, Reader, slices
 from tallymark.sources.table import Table
 from tallymark.sources.text import tidy_text
-from tallymark.sources.wording import listed, quoted
 
 EXAMPLES = 3
 
@@ -25,13 +25,15 @@ class Origin:
     parts: Sequence[Part]
     id_column: str
 
-    def locate(self, row: int) -> str:
+    def locate(self, row: int) -> Text:
         for part in self.parts:
             for chunk in part.chunks([self.id_column]):
                 if row < chunk.frame.height:
                     return chunk.locate(row)
                 row -= chunk.frame.height
-        raise ValueError(f"{self.parts[-1].reader.name} changed while it was being read.")
+        raise InputError(
+            "{file} changed while it was being read.", "读取过程中 {file} 被修改了。", file=self.parts[-1].reader.name
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +45,16 @@ class Joined(Reader):
     def chunks(self, columns: Sequence[str], floats: Set[str], rows: int) -> Iterator[Chunk]:
         return slices(pl.DataFrame([self.frame[column] for column in columns]), self._locate, rows)
 
-    def _locate(self, index: int) -> str:
-        return " and ".join(origin.locate(rows[index]) for origin, rows in self.origins if rows[index] is not None)
+    def _locate(self, index: int) -> Text:
+        places = [origin.locate(rows[index]) for origin, rows in self.origins if rows[index] is not None]
+        return joined(places, " and ", " 和 ")
 
 
 @dataclass(frozen=True)
 class Side:
     """One table's checked ids and wanted columns."""
 
-    name: str
+    name: Text
     origin: Origin
     ids: pl.Series
     values: list[pl.Series]
@@ -64,7 +67,11 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
     """
     names = [name for mapping in columns for name in mapping.values()]
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"Two joined columns would both be called {quoted(repeated[0])}. Rename one of the files.")
+        raise InputError(
+            "Two joined columns would both be called {column}. Rename one of the files.",
+            "关联后会有两列都名为 {column}。请给其中一个文件改名。",
+            column=quoted(repeated[0]),
+        )
     sides = [_read_side(table, on, mapping) for table, mapping in zip(tables, columns, strict=True)]
     ids = pl.concat([side.ids for side in sides]).unique(maintain_order=True).to_frame("id")
     rows = [
@@ -75,9 +82,8 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
     if absent and not keep_unmatched:
         raise _unmatched(absent, on, ids.height)
     if not pl.select(pl.all_horizontal([at.is_not_null() for at in rows]).any()).item():
-        examples = "; ".join(f"{side.name} has {listed(side.ids.head(EXAMPLES).to_list())}" for side in sides)
-        raise ValueError(f"No id in {quoted(on)} is in every file: {examples}. Check --id, and how ids are spelled.")
-    name = " + ".join(table.name for table in tables)
+        raise _none_in_common(sides, on)
+    name = joined([table.name for table in tables], " + ", " + ")
     reader = Joined(
         name=name,
         columns=tuple(names),
@@ -85,8 +91,17 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
         frame=pl.DataFrame([values.gather(at) for side, at in zip(sides, rows, strict=True) for values in side.values]),
         origins=[(side.origin, at) for side, at in zip(sides, rows, strict=True)],
     )
-    notes: list[Phrase] = [note for table in tables for note in table.file_notes]
-    notes += [say("source.unmatched", file=side.name, count=len(lacked), total=ids.height) for side, lacked in absent]
+    notes = [note for table in tables for note in table.file_notes]
+    notes += [
+        Message(
+            "{file} lacks {count:,} of the {total:,} ids.",
+            "共 {total:,} 个 ID，{file} 缺少其中 {count:,} 个。",
+            file=side.name,
+            count=len(lacked),
+            total=ids.height,
+        )
+        for side, lacked in absent
+    ]
     return Table(
         name=name,
         columns=names,
@@ -98,7 +113,8 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
 
 
 def _read_side(table: Table, on: str, mapping: dict[str, str]) -> Side:
-    id_column = find_column(on, table.columns, f"--id in {table.name}")
+    option = Message("{option.id} in {file}", "{file} 的 {option.id}", file=table.name)
+    id_column = find_column(on, table.columns, option)
     wanted = list(dict.fromkeys([id_column, *mapping]))
     frames = [chunk.frame for part in table.parts for chunk in part.chunks(wanted)]
     if not frames:
@@ -111,27 +127,63 @@ def _read_side(table: Table, on: str, mapping: dict[str, str]) -> Side:
     return Side(table.name, origin, ids, [frame[column].alias(name) for column, name in mapping.items()])
 
 
-def _check_ids(ids: pl.Series, origin: Origin, name: str) -> None:
+def _check_ids(ids: pl.Series, origin: Origin, name: Text) -> None:
     column = quoted(origin.id_column)
     if ids.has_nulls():
-        raise ValueError(
-            f"Column {column} has no id on {origin.locate(ids.is_null().arg_true()[0])} ({ids.null_count():,} such in "
-            "all). Give every row an id."
+        raise InputError(
+            "Column {column} has no id on {place} ({count:,} such in all). Give every row an id.",
+            "{column} 列在 {place} 没有 ID（共 {count:,} 行如此）。请为每一行填上 ID。",
+            column=column,
+            place=origin.locate(ids.is_null().arg_true()[0]),
+            count=ids.null_count(),
         )
     repeats = ids.filter(~ids.is_first_distinct()).unique(maintain_order=True)
     if len(repeats):
         first, second = map(origin.locate, (ids == repeats[0]).arg_true()[:2])
-        raise ValueError(
-            f"Column {column} of {name} has {len(repeats):,} duplicate id{'s' * (len(repeats) > 1)}: "
-            f"{listed(repeats.to_list(), EXAMPLES)}. The first is on {first} and on {second}. "
-            "Keep one row for each id, or choose another column with --id."
+        raise InputError(
+            "Column {column} of {file} has {count:,} duplicate {ids}: {examples}. "
+            "The first is on {first} and on {second}. "
+            "Keep one row for each id, or choose another column with {option.id}.",
+            "{column} 列（{file}）有 {count:,} 个重复的 {ids}：{examples}。第一个出现在 {first} 和 {second}。"
+            "请为每个 ID 只保留一行，或用 {option.id} 另选一列。",
+            column=column,
+            file=name,
+            count=len(repeats),
+            ids=Message("ids", "ID") if len(repeats) > 1 else Message("id", "ID"),
+            examples=listed(repeats, EXAMPLES),
+            first=first,
+            second=second,
         )
 
 
-def _unmatched(absent: Sequence[tuple[Side, pl.Series]], on: str, total: int) -> ValueError:
-    details = "; ".join(
-        f"{side.name} lacks {len(ids):,} of the {total:,} ({listed(ids.to_list(), EXAMPLES)})" for side, ids in absent
+def _unmatched(absent: Sequence[tuple[Side, pl.Series]], on: str, total: int) -> InputError:
+    details = [
+        Message(
+            "{file} lacks {count:,} of the {total:,} ({examples})",
+            "{file} 缺少 {total:,} 个中的 {count:,} 个（{examples}）",
+            file=side.name,
+            count=len(ids),
+            total=total,
+            examples=listed(ids, EXAMPLES),
+        )
+        for side, ids in absent
+    ]
+    return InputError(
+        "The files do not have the same ids in {column}: {details}. Use {option.missing:drop} to keep the common rows.",
+        "各文件 {column} 列中的 ID 不一致：{details}。可用 {option.missing:drop} 只保留共有的行。",
+        column=quoted(on),
+        details=joined(details, "; ", "；"),
     )
-    return ValueError(
-        f"The files do not have the same ids in {quoted(on)}: {details}. Use --missing drop to keep the common rows."
+
+
+def _none_in_common(sides: Sequence[Side], on: str) -> InputError:
+    examples = [
+        Message("{file} has {ids}", "{file} 中有 {ids}", file=side.name, ids=listed(side.ids.head(EXAMPLES)))
+        for side in sides
+    ]
+    return InputError(
+        "No id in {column} is in every file: {examples}. Check {option.id}, and how ids are spelled.",
+        "{column} 列中没有任何 ID 同时出现在所有文件里：{examples}。请检查 {option.id} 以及 ID 的写法。",
+        column=quoted(on),
+        examples=joined(examples, "; ", "；"),
     )

@@ -7,15 +7,13 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import polars as pl
 
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Message, Text
 from tallymark.sources.content import Block, Content
 from tallymark.sources.reader import POLARS_ERRORS, Chunk, Reader
-from tallymark.sources.wording import quoted
-
-REMEDY = "JSON Lines has one whole object on each line, as pandas writes with to_json(orient='records', lines=True)."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +28,13 @@ class JsonLines(Reader):
                 frame = pl.read_ndjson(block.data, schema=schema)
             except POLARS_ERRORS:
                 frame = _parse_slowly(block, columns)
+            except UnicodeEncodeError as error:  # JSON can spell half a surrogate pair, which Polars cannot hold.
+                raise InputError(
+                    "The key {key} of {file} is not valid Unicode. Rename it.",
+                    "键 {key}（{file}）不是有效的 Unicode 文本。请给它改名。",
+                    key=quoted(error.object),
+                    file=self.name,
+                ) from None
             chunk = Chunk(frame, partial(_locate, block), block.progress)
             if b"[" in block.data or block.data.count(b"{") > frame.height:
                 _refuse_nesting(chunk, block)
@@ -42,7 +47,7 @@ def open_json_lines(head: Block) -> list[Reader]:
     return [JsonLines(name=head.content.name, columns=columns, content=head.content, start=head.start)]
 
 
-def _records(block: Block) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(block: Block) -> Iterator[tuple[int, dict[str, object]]]:
     for number, line in enumerate(block.text().split("\n")):
         if not line.strip():
             continue
@@ -51,7 +56,14 @@ def _records(block: Block) -> Iterator[tuple[int, dict[str, Any]]]:
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise ValueError(f"There is no whole JSON object on {block.place(number)}: {quoted(line)}. {REMEDY}")
+            raise InputError(
+                "There is no whole JSON object on {place}: {line}. JSON Lines has one whole object on each line, "
+                "as pandas writes with to_json(orient='records', lines=True).",
+                "位于 {place} 的内容不是完整的 JSON 对象：{line}。JSON Lines 要求每行一个完整的对象，"
+                "可用 pandas 的 to_json(orient='records', lines=True) 导出。",
+                place=block.place(number),
+                line=quoted(line),
+            )
         yield number, record
 
 
@@ -69,7 +81,7 @@ def _spelling(value: object) -> str | None:
     return json.dumps(value)
 
 
-def _locate(block: Block, index: int) -> str:
+def _locate(block: Block, index: int) -> Text:
     return block.place(next(islice(_records(block), index, None))[0])
 
 
@@ -81,4 +93,7 @@ def _refuse_nesting(chunk: Chunk, block: Block) -> None:
             continue
         _, record = next(islice(_records(block), bracketed.arg_true()[0], None))
         if not isinstance(record[column.name], str):
-            raise chunk.fault(column.name, bracketed, "which is not a single value. Give each value its own key.")
+            complaint = Message(
+                "which is not a single value. Give each value its own key.", "不是单个值。请为每个值单独设一个键。"
+            )
+            raise chunk.fault(column.name, bracketed, complaint)

@@ -7,16 +7,25 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from tallymark.messages.message import Message
 from tallymark.sources.layout import Layout, Notation
 from tallymark.sources.reader import Chunk
 from tallymark.sources.text import means_missing
 
-NOT_A_NUMBER = "where a number should be. Correct it, or empty the cell and use --missing drop."
-AMBIGUOUS = (
-    "in which the mark could separate thousands or decimals, and the rest of the column does not settle which. "
-    "Save the file with decimal points and no thousands separators."
+NOT_A_NUMBER = Message(
+    "where a number should be. Correct it, or empty the cell and use {option.missing:drop}.",
+    "但此处应为数字。请更正，或清空该单元格并使用 {option.missing:drop}。",
 )
-LACKS_PERCENT = "among percentages. Give every value a percent sign, or none."
+AMBIGUOUS = Message(
+    "in which the mark could separate thousands or decimals, and the rest of the column does not settle which. "
+    "Save the file with decimal points and no thousands separators.",
+    "其中的符号既可能是千位分隔符，也可能是小数点，从该列的其他值也无法判断。"
+    "请重新保存文件：小数点用英文句点，不加千位分隔符。",
+)
+LACKS_PERCENT = Message(
+    "among percentages. Give every value a percent sign, or none.",
+    "但该列还有百分数。请给所有值都加上百分号，或都不加。",
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Parsed:
     words: pl.Series
     """Marks the cells that are neither numbers nor missing."""
     notations: set[Notation]
-    doubt: tuple[pl.Series, str] | None = None
+    doubt: tuple[pl.Series, Message] | None = None
     """The numbers that could be misread, and why."""
 
     def accept(self, chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, Layout]:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tallymark.messages import say
+from tallymark.messages.errors import InputError, listed, quoted
+from tallymark.messages.message import Message, Text
 from tallymark.sources.columnar import Format, open_columnar
 from tallymark.sources.columns import fold
 from tallymark.sources.content import ENCODING_REMEDY, HEAD_BYTES, Block, Content, load
@@ -19,7 +20,7 @@ from tallymark.sources.part import Part
 from tallymark.sources.paths import Location, expand
 from tallymark.sources.reader import Reader
 from tallymark.sources.table import Table
-from tallymark.sources.wording import listed, quoted
+from tallymark.sources.wording import MOST_NAMES
 
 COLUMNAR_SIGNATURES: dict[bytes, Format] = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff" * 4: "Arrow stream"}
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -34,17 +35,29 @@ def open_table(
 ) -> Table:
     """Open a path, glob, folder, "-" for standard input, or a list of these, as one table."""
     if label_case not in (None, "fold", "keep"):
-        raise ValueError(f"--label-case must be fold or keep, not {quoted(label_case)}.")
+        raise InputError(
+            "{option.label_case} must be fold or keep, not {given}.",
+            "{option.label_case} 只能是 fold 或 keep，不能是 {given}。",
+            given=quoted(str(label_case)),
+        )
     files = expand(data)
     _refuse_repeats(files)
     opened = {content.name: _open_file(content, encoding, sheet) for content in map(load, files)}
-    first, *others = opened
-    name = f"{first} and {len(others)} more file{'s' * (len(others) > 1)}" if others else first
+    name = _name_of_all(list(opened))
     readers = [reader for file_readers in opened.values() for reader in file_readers]
     if not readers:
-        raise ValueError(f"{name} {'are' if others else 'is'} empty. Check the export that wrote it.")
+        raise InputError(
+            "{files} {are_empty}. Check the export that wrote it.",
+            "{files} {are_empty}。请检查导出过程。",
+            files=name,
+            are_empty=Message("are empty", "都是空的") if len(opened) > 1 else Message("is empty", "是空的"),
+        )
     # Spark writes an empty file for a partition without rows.
-    notes = [say("source.empty", file=file) for file, file_readers in opened.items() if not file_readers]
+    notes = [
+        Message("Skipped {file}, which is empty.", "已跳过空文件 {file}。", file=file)
+        for file, file_readers in opened.items()
+        if not file_readers
+    ]
     return Table(
         name=name,
         columns=list(readers[0].columns),
@@ -55,12 +68,25 @@ def open_table(
     )
 
 
+def _name_of_all(names: Sequence[Text]) -> Text:
+    first, *others = names
+    if not others:
+        return first
+    if len(others) == 1:
+        return Message("{first} and 1 more file", "{first} 及另外 1 个文件", first=first)
+    return Message("{first} and {count} more files", "{first} 及另外 {count} 个文件", first=first, count=len(others))
+
+
 def _refuse_repeats(files: Sequence[Path | str]) -> None:
     seen = set()
     for file in files:
         identity = file.resolve() if isinstance(file, Path) else file
         if identity in seen:
-            raise ValueError(f"{file} is given twice, which would count its rows twice. Give it once.")
+            raise InputError(
+                "{file} is given twice, which would count its rows twice. Give it once.",
+                "{file} 传入了两次，其中的行会被重复计算。请只传入一次。",
+                file=file,
+            )
         seen.add(identity)
 
 
@@ -86,8 +112,13 @@ def _open_text(content: Content) -> list[Reader]:
     head = Block(content, start, data[start:])
     text = head.text().lstrip()
     if "\0" in text.partition("\n")[0]:
-        raise ValueError(f"{content.name} is neither UTF-8 text nor Parquet, Arrow or xlsx. {ENCODING_REMEDY}")
-    is_json = re.match(r'(\[\s*)?\{\s*["}]', text) or content.name.lower().endswith((".jsonl", ".ndjson"))
+        raise InputError(
+            "{file} is neither UTF-8 text nor Parquet, Arrow or xlsx. {remedy}",
+            "{file} 既不是 UTF-8 文本，也不是 Parquet、Arrow 或 xlsx 文件。{remedy}",
+            file=content.name,
+            remedy=ENCODING_REMEDY,
+        )
+    is_json = re.match(r'(\[\s*)?\{\s*["}]', text) or str(content.name).lower().endswith((".jsonl", ".ndjson"))
     return open_json_lines(head) if text and is_json else open_delimited(head)
 
 
@@ -97,9 +128,16 @@ def _match_columns(first: Reader, other: Reader) -> dict[str, str]:
     names = {column: column if column in other.columns else spellings.get(fold(column)) for column in first.columns}
     matched = {column: own for column, own in names.items() if own is not None}
     if len(matched) < len(names) or sorted(matched.values()) != sorted(set(other.columns)):
-        raise ValueError(
-            f"{first.name} has the columns {listed(first.columns)}, but {other.name} has {listed(other.columns)}. "
+        raise InputError(
+            "{first} has the columns {first_columns}, but {other} has {other_columns}. "
             "Parts of one table need the same columns. To join files that describe the same rows, name the column "
-            "that they share with --id: files are never paired by row order."
+            "that they share with {option.id}: files are never paired by row order.",
+            "各文件的列不一致：{first} 的列为 {first_columns}，而 {other} 的列为 {other_columns}。"
+            "同一张表的各个部分必须有相同的列。如果这些文件描述的是同一批行，"
+            "请用 {option.id} 指定它们共有的列来关联；文件不会按行的顺序配对。",
+            first=first.name,
+            first_columns=listed(first.columns, MOST_NAMES),
+            other=other.name,
+            other_columns=listed(other.columns, MOST_NAMES),
         )
     return matched

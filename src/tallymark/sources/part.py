@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from tallymark.kernels.threads import read_ahead
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Text
 from tallymark.sources.keys import read_keys
-from tallymark.sources.labels import read_labels
+from tallymark.sources.label_columns import read_labels
 from tallymark.sources.layout import Layout, Retype
 from tallymark.sources.numbers import read_numbers
 from tallymark.sources.reader import BATCH_ROWS, Chunk, Reader
 from tallymark.sources.text import tidy_text
-from tallymark.sources.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Batch:
     numbers: dict[str, pl.Series]
     keys: dict[str, pl.Series]
     rows: int
-    locate: Callable[[int], str]
+    locate: Callable[[int], Text]
     """Names the file and row of an index into this batch. It is slow, and meant for errors."""
     progress: float = 1.0
     """The share of its part that has been read."""
@@ -52,7 +53,12 @@ class Part:
         own = [self.own_names[column] for column in columns]
         for name in own:
             if self.reader.columns.count(name) > 1:
-                raise ValueError(f"{self.reader.name} has several columns named {quoted(name)}. Rename all but one.")
+                raise InputError(
+                    "{file} has several columns named {column}. Rename all but one.",
+                    "有多个列都名为 {column}（{file}）。请给重名的列改名，只留一个。",
+                    file=self.reader.name,
+                    column=quoted(name),
+                )
         for chunk in self.reader.chunks(own, {self.own_names[column] for column in floats}, rows):
             if chunk.frame.height:
                 _refuse_repeated_header(chunk)
@@ -94,5 +100,8 @@ def _refuse_repeated_header(chunk: Chunk) -> None:
     matches = [tidy_text(column.filter(candidates)) == column.name for column in chunk.frame]
     is_header = pl.select(pl.all_horizontal(matches)).to_series()
     if is_header.any():
-        place = chunk.locate(candidates.arg_true().filter(is_header)[0])
-        raise ValueError(f"The header is repeated on {place}. Delete that row, or give the files separately.")
+        raise InputError(
+            "The header is repeated on {place}. Delete that row, or give the files separately.",
+            "表头在 {place} 重复出现。请删除该行，或分别传入各个文件。",
+            place=chunk.locate(candidates.arg_true().filter(is_header)[0]),
+        )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tallymark.messages import Phrase
-from tallymark.sources.wording import quoted
+from tallymark.messages.errors import InputError, quoted
+from tallymark.messages.message import Message, Text
 
 BATCH_ROWS = 1 << 20
 
@@ -20,24 +20,30 @@ class Chunk:
     """Consecutive rows as the file has them: text, or the format's own types."""
 
     frame: pl.DataFrame
-    locate: Callable[[int], str]
+    locate: Callable[[int], Text]
     progress: float = 1.0
     """The share of its reader's rows that has been read."""
 
-    def fault(self, column: str, where: pl.Series, complaint: str) -> ValueError:
+    def fault(self, column: str, where: pl.Series, complaint: Message) -> InputError:
         """Describe the first cell of `column` at which `where` holds."""
         index = where.arg_true()[0]
-        cell = quoted(self.frame[column][index])
-        return ValueError(f"Column {quoted(column)} has {cell} on {self.locate(index)}, {complaint}")
+        return InputError(
+            "Column {column} has {cell} on {place}, {complaint}",
+            "{column} 列在 {place} 的值是 {cell}，{complaint}",
+            column=quoted(column),
+            cell=quoted(str(self.frame[column][index])),
+            place=self.locate(index),
+            complaint=complaint,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
     """A picklable recipe for reading a file, or a range of its rows."""
 
-    name: str
+    name: Text
     columns: tuple[str, ...]
-    notes: tuple[Phrase, ...] = ()
+    notes: tuple[Message, ...] = ()
     suggests_decimal_commas: bool = False
     """Some column, wanted or not, has decimal commas, so that 1.234 may mean 1234."""
 
@@ -46,11 +52,15 @@ class Reader:
         raise NotImplementedError
 
 
-def slices(frame: pl.DataFrame, locate: Callable[[int], str], rows: int) -> Iterator[Chunk]:
+def row_of(file: Text, number: int) -> Message:
+    return Message("row {number} of {file}", "{file} 第 {number} 行", number=number, file=file)
+
+
+def slices(frame: pl.DataFrame, locate: Callable[[int], Text], rows: int) -> Iterator[Chunk]:
     """Cut a frame that is in memory into chunks."""
     for start in range(0, frame.height, rows):
         yield Chunk(frame.slice(start, rows), shifted(locate, start), min(1.0, (start + rows) / frame.height))
 
 
-def shifted(locate: Callable[[int], str], start: int) -> Callable[[int], str]:
+def shifted(locate: Callable[[int], Text], start: int) -> Callable[[int], Text]:
     return lambda index: locate(start + index)

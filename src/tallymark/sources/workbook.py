@@ -8,12 +8,15 @@ from dataclasses import dataclass
 import fastexcel
 import polars as pl
 
-from tallymark.messages import say
+from tallymark.messages.errors import InputError, listed, quoted
+from tallymark.messages.message import Message, Option, Text
 from tallymark.sources import grid
 from tallymark.sources.columns import find_name
 from tallymark.sources.content import Content
-from tallymark.sources.reader import Chunk, Reader, slices
-from tallymark.sources.wording import listed, quoted, reason
+from tallymark.sources.reader import Chunk, Reader, row_of, slices
+from tallymark.sources.wording import MOST_NAMES, reason
+
+SHEET = Message("sheet", "工作表")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,23 +31,31 @@ class Sheet(Reader):
             grid.refuse_totals(Chunk(frame, self._locate), _rows(self.cells.tail(grid.EDGE_ROWS)), self.columns)
         return slices(frame, self._locate, rows)
 
-    def _locate(self, index: int) -> str:
-        return f"row {self.row_numbers[index]} of {self.name}"
+    def _locate(self, index: int) -> Text:
+        return row_of(self.name, self.row_numbers[index])
 
 
 def open_workbook(content: Content, sheet: str | None) -> list[Reader]:
     """Read the named sheet, or the only one with data."""
     try:
         book = fastexcel.read_excel(content.source)
-        names = book.sheet_names if sheet is None else [find_name(sheet, book.sheet_names, "--sheet", "sheet")]
+        names = book.sheet_names if sheet is None else [find_name(sheet, book.sheet_names, Option("sheet"), SHEET)]
         sheets = {name: cells for name in names if (cells := _cells(book, name)) is not None}
     except fastexcel.FastExcelError as error:
-        raise ValueError(
-            f"Cannot read {content.name} as a workbook: {reason(error)}. "
-            "Unpack it if it is a zip archive, or save it again as xlsx without a password."
+        raise InputError(
+            "Cannot read {file} as a workbook: {reason}. "
+            "Unpack it if it is a zip archive, or save it again as xlsx without a password.",
+            "无法将 {file} 作为工作簿读取：{reason}。如果是 zip 压缩包，请先解压；否则请另存为不带密码的 xlsx 文件。",
+            file=content.name,
+            reason=reason(error),
         ) from None
     if len(sheets) > 1:
-        raise ValueError(f"{content.name} has data on the sheets {listed(list(sheets))}. Choose one with --sheet.")
+        raise InputError(
+            "{file} has data on the sheets {sheets}. Choose one with {option.sheet}.",
+            "{file} 的工作表 {sheets} 都有数据。请用 {option.sheet} 选择其中一个。",
+            file=content.name,
+            sheets=listed(sheets, MOST_NAMES),
+        )
     if not sheets:
         return []
     [(name, cells)] = sheets.items()
@@ -52,11 +63,22 @@ def open_workbook(content: Content, sheet: str | None) -> list[Reader]:
     cells = cells[numbers - 1]
     top = _rows(cells.head(grid.EDGE_ROWS))
     at = grid.find_header(top)
-    chosen = (say("source.sheet", file=content.name, sheet=quoted(name)),) if len(names) > 1 else ()
+    notes = grid.title_notes(top[:at], content.name)
+    if len(names) > 1:
+        chosen = Message(
+            "Read sheet {sheet} of {file}, the only one with data.",
+            "已读取 {file} 中唯一有数据的工作表 {sheet}。",
+            sheet=quoted(name),
+            file=content.name,
+        )
+        notes = (chosen, *notes)
+    place = content.name
+    if len(book.sheet_names) > 1:
+        place = Message("sheet {sheet} of {file}", "{file} 的工作表 {sheet}", sheet=quoted(name), file=content.name)
     reader = Sheet(
-        name=content.name if len(book.sheet_names) == 1 else f"sheet {quoted(name)} of {content.name}",
+        name=place,
         columns=grid.column_names(top[at]),
-        notes=chosen + grid.title_notes(top[:at], content.name),
+        notes=notes,
         cells=cells[at + 1 :],
         row_numbers=numbers[at + 1 :],
     )

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+
+# A float, an array or a `Traced` array. Given `Quantity = Any`, mypy would pick NumPy's first overload for it.
+from typing import Any as Quantity
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +19,10 @@ ROUNDING = 8 * np.finfo(np.float64).eps
 class Counts(NamedTuple):
     """Sums of weights. The first axis is the class; further axes (slices, thresholds) ride along."""
 
-    tp: Any
-    fp: Any
-    fn: Any
-    tn: Any
+    tp: Quantity
+    fp: Quantity
+    fn: Quantity
+    tn: Quantity
 
     @classmethod
     def of_classes(cls, tp: Array, fp: Array, fn: Array) -> Counts:
@@ -34,13 +37,13 @@ class Counts(NamedTuple):
         return cls(tp, fp, fn, np.where(actual <= predicted, remainder(actual, fp), remainder(predicted, fn)))
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Quantity:
         return self.tp + self.fn
 
-    def of_class(self, index: Any) -> Counts:
+    def of_class(self, index: int | slice | Array) -> Counts:
         return Counts(self.tp[index], self.fp[index], self.fn[index], self.tn[index])
 
-    def map(self, change: Callable[[Any], Any]) -> Counts:
+    def map(self, change: Callable[[Quantity], Quantity]) -> Counts:
         return Counts(change(self.tp), change(self.fp), change(self.fn), change(self.tn))
 
     def pooled(self) -> Counts:
@@ -68,7 +71,7 @@ def _of_others(totals: Array) -> Array:
     return others
 
 
-def remainder(total: Any, part: Array) -> Array:
+def remainder(total: float | Array, part: Array) -> Array:
     """`total - part`, and exactly 0 where the two differ only by rounding. Sums of whole weights have none."""
     left = total - part
     is_exact = (total == np.floor(total)) & (left == np.floor(left)) & (np.abs(total) < EXACT_IN_FLOAT)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tallymark.inputs.targets import Targets
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks
+from tallymark.tallies.counts import Quantity
 
 TERMS_BLOCK = 1 << 16
 ORIGIN_SAMPLE = 64
@@ -19,15 +20,15 @@ LOSSES = ("absolute_error", "squared_error", "share")
 class Terms(NamedTuple):
     """A row's terms, or their means. Variances come from terms measured from an origin near the mean."""
 
-    one: Any
-    shifted: Any  # error - its origin
-    shifted_square: Any
-    level: Any  # truth - its origin
-    level_square: Any
-    absolute_error: Any
-    squared_error: Any
-    size: Any  # |truth|
-    share: Any  # |error / truth|, and 0 where truth is 0
+    one: Quantity
+    shifted: Quantity  # error - its origin
+    shifted_square: Quantity
+    level: Quantity  # truth - its origin
+    level_square: Quantity
+    absolute_error: Quantity
+    squared_error: Quantity
+    size: Quantity  # |truth|
+    share: Quantity  # |error / truth|, and 0 where truth is 0
 
 
 class Moments(NamedTuple):
@@ -99,11 +100,13 @@ class ErrorTally(NamedTuple):
         # A median that is itself a row's value makes a constant column exactly zero.
         origins = [float(np.sort(values)[len(values) // 2]) for values in (pred[sample] - levels, levels)]
 
-        def tally_block(actual: Array, predicted: Array, lost: Array | None, masses: Array | None) -> Any:
+        def tally_block(
+            actual: Array, predicted: Array, lost: Array | None, weights: Array | None
+        ) -> tuple[Moments, float, int | np.intp, Tails | None]:
             terms = terms_of(actual, predicted, lost, *origins)
             named = Terms(*terms)
-            tails = Tails.of([getattr(named, name) for name in LOSSES], masses) if with_tails else None
-            return Moments.of(terms, masses), named.absolute_error.max(), np.count_nonzero(named.size == 0), tails
+            tails = Tails.of([getattr(named, name) for name in LOSSES], weights) if with_tails else None
+            return Moments.of(terms, weights), named.absolute_error.max(), np.count_nonzero(named.size == 0), tails
 
         moments, largest, zeros, tails = zip(
             *map_blocks(tally_block, truth, pred, rest, weight, block=TERMS_BLOCK), strict=True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -48,18 +47,19 @@ def sum_losses(
     if outputs > 1 and truth.flags.f_contiguous and len(truth) > LONG_COLUMN:  # As a frame's columns lie.
 
         def sum_column(at: int) -> Array:
-            actual, predicted, lost = (None if table is None else table[:, at] for table in (truth, pred, rest))
+            predicted, lost = (None if table is None else table[:, at] for table in (pred, rest))
             shift = None if offset is None else offset[at : at + 1]
-            return sum_losses(loss, actual, predicted, lost, weight, shift, parameter)  # type: ignore[arg-type]
+            return sum_losses(loss, truth[:, at], predicted, lost, weight, shift, parameter)
 
         return np.hstack(map_if_large(sum_column, range(outputs), truth.size))
 
-    def sum_block(actual: Array, predicted: Any, lost: Any, masses: Any) -> Array:
+    def sum_block(actual: Array, predicted: Array | None, lost: Array | None, weights: Array | None) -> Array:
         if outputs > 1:
-            actual, predicted, lost = (None if table is None else table.ravel() for table in (actual, predicted, lost))  # type: ignore[assignment]
-            masses = None if masses is None else masses.repeat(outputs)
+            actual = actual.ravel()
+            predicted, lost = (None if table is None else table.ravel() for table in (predicted, lost))
+            weights = None if weights is None else weights.repeat(outputs)
         totals = np.empty((2, outputs))
-        loss(actual, predicted, lost, masses, offset, parameter, totals)
+        loss(actual, predicted, lost, weights, offset, parameter, totals)
         return totals
 
     blocks = map_blocks(sum_block, truth, pred, rest, weight, block=max(block, 64 * outputs))
@@ -91,19 +91,21 @@ def spread(truth: Array, pred: Array | None, rest: Array | None, weight: Array |
     return second - explained
 
 
-def sum_rows(term: Callable[..., Array], weight: Array | None, *arrays: Any, block: int = NUMPY_BLOCK) -> Any:
+def sum_rows(
+    term: Callable[..., Array], weight: Array | None, *arrays: Array, block: int = NUMPY_BLOCK
+) -> float | Array:
     """Σ w·term(rows) down the first axis, a block at a time."""
 
-    def sum_block(*parts: Any) -> Any:
-        values, masses = term(*parts[:-1]), parts[-1]
-        if masses is not None:
-            values = values * (masses if values.ndim == 1 else masses[:, None])
+    def sum_block(*parts: Array) -> float | Array:
+        values, weights = term(*parts[:-1]), parts[-1]
+        if weights is not None:
+            values = values * (weights if values.ndim == 1 else weights[:, None])
         elif values.dtype.kind == "b":
             return np.count_nonzero(values)
         return values.sum() if values.ndim == 1 else np.einsum("ij->j", values)
 
     blocks = map_blocks(sum_block, *arrays, weight, block=block)
-    return blocks[0] if len(blocks) == 1 else np.sum(blocks, axis=0)
+    return blocks[0] if len(blocks) == 1 else np.array(blocks).sum(axis=0)
 
 
 def absolute_errors(truth: Array, pred: Array, rest: Array | None, out: Array | None = None) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from tallymark.kernels.threads import map_blocks
 from tallymark.tallies.errors import TERMS_BLOCK, Moments, Tails
 
 PerRow = Callable[[Array, Array], Array]
+Constant = float | Array  # one row's prediction: a number, or a probability for each class
 
 
 class MeanTally(NamedTuple):
@@ -19,13 +20,15 @@ class MeanTally(NamedTuple):
 
     moments: Moments
     tails: Tails
-    constant: Any = None  # a prediction for every row to be measured against. Such tallies do not merge.
+    constant: Constant | None = None  # what every row is also measured against. Such tallies do not merge.
 
     @classmethod
-    def of(cls, per_row: PerRow, truth: Array, pred: Array, weight: Array | None, constant: Any = None) -> MeanTally:
-        def tally_block(predicted: Array, actual: Array, masses: Array | None) -> MeanTally:
+    def of(
+        cls, per_row: PerRow, truth: Array, pred: Array, weight: Array | None, constant: Constant | None = None
+    ) -> MeanTally:
+        def tally_block(predicted: Array, actual: Array, weights: Array | None) -> MeanTally:
             terms = row_terms(per_row, constant, actual, predicted)
-            return cls(Moments.of(terms, masses), Tails.of([np.abs(terms[1])], masses), constant)
+            return cls(Moments.of(terms, weights), Tails.of([np.abs(terms[1])], weights), constant)
 
         return cls.merge(map_blocks(tally_block, pred, truth, weight, block=TERMS_BLOCK))
 
@@ -35,7 +38,7 @@ class MeanTally(NamedTuple):
         return cls(Moments.merge(moments), Tails.merge(tails), constants[0])
 
 
-def row_terms(per_row: PerRow, constant: Any, truth: Array, pred: Array) -> Array:
+def row_terms(per_row: PerRow, constant: Constant | None, truth: Array, pred: Array) -> Array:
     """For each row: 1, its value, and if there is a constant its value for that."""
     terms = [np.ones(len(truth)), per_row(truth, pred)]
     if constant is not None:

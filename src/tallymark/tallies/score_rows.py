@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from tallymark.tallies.cells import count_grid
 from tallymark.tallies.ordering import WORTH_PACKING, Packing, direction, reverse, sort_in_place
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
 
 WORTH_COUNTING = 1 << 16
 TIE_SAMPLE = 2048
@@ -59,7 +62,8 @@ def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amou
         if (by_class := _split(truth, scores.__getitem__, scores.dtype)) is None:
             require_finite(scores[order.argsort()], "y_score")
             return None
-        weights: Any = _split(truth, weight.__getitem__, weight.dtype)
+        weights = _split(truth, weight.__getitem__, weight.dtype)
+        assert weights is not None
         return ScoreTally(
             Sorted(by_class[0][::-1].copy(), None, weights[0][::-1].copy()), Sorted(by_class[1], None, weights[1])
         )
@@ -86,7 +90,8 @@ def _tally_with_measures(truth: Array, scores: Array, weight: Array | None, amou
 def rows_by_class(truth: Array, scores: Array) -> list[Array]:
     """The rows of the positives and of the negatives, each in order of score."""
     packing = Packing(scores)
-    classes: Any = _split(truth, packing.keys, np.uint64)
+    classes = _split(truth, packing.keys, np.uint64)
+    assert classes is not None
     sort_in_place(classes)
     return map_if_large(packing.rows, classes, len(scores))
 
@@ -97,7 +102,7 @@ def count_ones(truth: Array) -> list[int] | None:
     return [block[1] for block in blocks] if all(block[0] for block in blocks) else None
 
 
-def _split(truth: Array, values_of: Callable[[slice], Array], dtype: Any) -> tuple[Array, Array] | None:
+def _split(truth: Array, values_of: Callable[[slice], Array], dtype: DTypeLike) -> tuple[Array, Array] | None:
     """The values of the positives and of the negatives, as two halves of one new array. None if either is unfit."""
     rows = len(truth)
     out = np.empty(rows, dtype)
@@ -129,20 +134,23 @@ def _count_ties(truth: Array, scores: Array, weight: Array | None) -> ScoreTally
     if estimate > min(FEW_DISTINCT, len(scores) // 32):
         return None
 
-    def count_block(actual: Array, values: Array, masses: Array | None) -> ScoreTally | None:
+    def count_block(actual: Array, values: Array, weights: Array | None) -> ScoreTally | None:
         if (numbered := number_by_appearance(values, int(2 * estimate + 64))) is None:
             return None
         codes, seen = numbered
         if not np.isfinite(seen).all():
             require_finite(scores, "y_score")
-        if (grid := count_grid(actual, (0, 1), codes, (0, len(seen) - 1), masses)) is None:
+        if (grid := count_grid(actual, (0, 1), codes, (0, len(seen) - 1), weights)) is None:
             return None
         order, sides = seen.argsort(), []
         for first_cell in (len(seen), 0):
             present = order[grid.count[first_cell + order] > 0]
             rows, total, squares = (measure[first_cell + present].astype(np.float64) for measure in grid)
-            sides.append(Sorted(seen[present], rows) if masses is None else Sorted(seen[present], rows, total, squares))
+            sides.append(
+                Sorted(seen[present], rows) if weights is None else Sorted(seen[present], rows, total, squares)
+            )
         return ScoreTally(sides[0], sides[1])
 
     blocks = map_blocks(count_block, truth, scores, weight)
-    return None if any(block is None for block in blocks) else ScoreTally.merge(blocks)  # type: ignore[arg-type]
+    counted = [block for block in blocks if block is not None]
+    return ScoreTally.merge(counted) if len(counted) == len(blocks) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from tallymark.tallies.sorted_values import MEASURES, Sorted
 # keep their steps in cache and small beside the tally.
 SPAN, LONGEST_SPAN, SPANS = 1 << 15, 1 << 17, 24
 
+Part = TypeVar("Part")
 Totals = dict[str, tuple[float, float]]  # each of MEASURES, for positives and negatives
 NOTHING: Totals = dict.fromkeys(MEASURES, (0.0, 0.0))
 
@@ -62,7 +63,7 @@ class Span:
 class Scannable(Protocol):
     """Sorted scores, on this machine or spread over a cluster."""
 
-    def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
+    def scan(self, visit: Callable[[Span], Part]) -> list[Part]:
         """What `visit` returns for each span, from the highest scores down."""
 
     @property
@@ -114,7 +115,7 @@ class ScoreTally(NamedTuple):
             sides.append([side.part(slice(low, high)) for low, high in itertools.pairwise(bounds)])
         return [ScoreTally(*pair) for pair in zip(*sides, strict=True)][::-1]
 
-    def scan(self, visit: Callable[[Span], Any]) -> list[Any]:
+    def scan(self, visit: Callable[[Span], Part]) -> list[Part]:
         positives, negatives, above = self
         if len(positives.values) <= SPAN and len(negatives.values) <= SPAN:
             return [visit(Span(positives, negatives, above))]
@@ -123,7 +124,7 @@ class ScoreTally(NamedTuple):
         ranges = [scores for scores in ranges if scores.size]
         aboves = running_totals(above, [scores.totals() for scores in ranges])
 
-        def visit_range(at: int) -> Any:
+        def visit_range(at: int) -> Part:
             # Only a long run of one tied score can make a range large.
             positives, negatives = (side.folded() if side.size > 2 * span else side for side in ranges[at][:2])
             return visit(Span(positives, negatives, aboves[at], at))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -88,10 +88,10 @@ class Sorted(NamedTuple):
             return [[float(cut)] * len(MEASURES), [float(self.size - cut)] * len(MEASURES)]
         return [self.part(slice(cut)).totals(), self.part(slice(cut, None)).totals()]
 
-    def part(self, entries: Any) -> Sorted:
-        return Sorted(*[None if array is None else array[entries] for array in self])  # type: ignore[arg-type]
+    def part(self, entries: slice | Array) -> Sorted:
+        return Sorted(self.values[entries], *[None if measure is None else measure[entries] for measure in self[1:]])
 
-    def below(self, thresholds: Any, side: Any = "left") -> Any:
+    def below(self, thresholds: float | Array, side: Literal["left", "right"] = "left") -> Array:
         """How many entries are under each threshold (or, with side="right", not over it)."""
         wanted = np.asarray(thresholds, np.float64)
         if self.values.dtype == np.float32:  # Round the thresholds, or NumPy would convert every value instead.

@@ -1,1 +1,1 @@
-"""Ways to show a `Report`. Import the one you need: the screen and the dict load no plotting or table library."""
+"""The screen, JSON, Polars frames, plots and saved reports. All but the screen are generic over sections."""

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from rich.cells import cell_len
-
-from tallymark.views.grids.cells import Cell, Grid
-from tallymark.views.text import Words, shorten_apart, wrap
+from tallymark.display.grids import Cell, Grid
+from tallymark.display.text import Words, cell_len, shorten_apart, wrap
 
 CLEAR = "*"
 _GAP = 2

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from tallymark.records import Report
+from tallymark.analyses.report import Report
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message, joined
 from tallymark.views import document
 
 # Named, not imported: each format loads only its own libraries.
@@ -18,22 +20,40 @@ SUFFIXES = (".html", ".json", ".md", ".xlsx")
 
 
 def check_target(path: str | os.PathLike[str], inputs: Sequence[Path] = ()) -> None:
-    """Raise ValueError if a report cannot go to `path`. It is cheap, so call it before the work starts."""
-    target, problem = _real(path), None
+    """Refuse a path that a report cannot go to. It is cheap, so call it before the work starts."""
+    if problem := _problem_with(_real(path), Path(path).suffix.lower(), inputs):
+        raise InputError(
+            "Cannot save the report as {path}: {problem}.",
+            "无法将报告保存为 {path}：{problem}。",
+            path=path,
+            problem=problem,
+        )
+
+
+def _problem_with(target: Path, suffix: str, inputs: Sequence[Path]) -> Message | None:
     if target.is_dir():
-        problem = "it is a folder. Name a file in it, such as report.html"
-    elif target.exists() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
-        problem = "it is one of the input files. Choose another name"
-    elif Path(path).suffix.lower() not in SUFFIXES:
-        problem = f"the suffix chooses the format. End the name with one of {', '.join(SUFFIXES)}"
-    elif not target.parent.is_dir():
-        problem = f"the folder {target.parent} does not exist. Create it or choose another"
-    elif target.exists() and not target.is_file():
-        problem = "it is not an ordinary file. Choose another name"
-    elif not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
-        problem = "there is no permission to write it. Choose another place"
-    if problem:
-        raise ValueError(f"Cannot save the report as {path}: {problem}.")
+        return Message(
+            "it is a folder. Name a file in it, such as report.html", "它是文件夹。请指定其中的文件，如 report.html"
+        )
+    if target.exists() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
+        return Message("it is one of the input files. Choose another name", "它是输入文件之一。请换一个文件名")
+    if suffix not in SUFFIXES:
+        return Message(
+            "the suffix chooses the format. End the name with one of {suffixes}",
+            "格式由扩展名决定。请使用以下扩展名之一：{suffixes}",
+            suffixes=joined(SUFFIXES),
+        )
+    if not target.parent.is_dir():
+        return Message(
+            "the folder {folder} does not exist. Create it or choose another",
+            "文件夹 {folder} 不存在。请先创建，或换一个位置",
+            folder=target.parent,
+        )
+    if target.exists() and not target.is_file():
+        return Message("it is not an ordinary file. Choose another name", "它不是普通文件。请换一个文件名")
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        return Message("there is no permission to write it. Choose another place", "没有写入权限。请换一个位置")
+    return None
 
 
 def save(report: Report, path: str | os.PathLike[str], lang: str = "en", inputs: Sequence[Path] = ()) -> None:

@@ -9,16 +9,16 @@ from math import ceil
 from typing import TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from rich.cells import cell_len
 
-from tallymark.records import Report
-from tallymark.views import formats, selection
-from tallymark.views.grids import metrics
-from tallymark.views.grids.cells import Cell, Grid, estimate_cell
-from tallymark.views.plots import svg
-from tallymark.views.plots.chart import PALETTE
-from tallymark.views.sections import Plot, Section, sections
-from tallymark.views.text import Words
+from tallymark.analyses.comparison import layout as metrics
+from tallymark.analyses.report import Report
+from tallymark.display.chart import PALETTE
+from tallymark.display.grids import Cell, Grid, estimate_cell
+from tallymark.display.parts import Part, Plot
+from tallymark.display.text import Words, cell_len
+from tallymark.views import svg
+from tallymark.views.facts import facts
+from tallymark.views.outline import outline
 
 _MOST_BYTES = 490_000
 _MOST_MODELS = 20
@@ -33,38 +33,38 @@ Item = TypeVar("Item")
 
 def render(report: Report, lang: str = "en") -> str:
     """A whole page, under 500 kB and the same byte for byte each time."""
-    return _fill("page.html", report, Words(lang))
+    return _fill("page.html", report, report.words(lang))
 
 
 def notebook(report: Report, lang: str = "en") -> str:
     """The page's content, with styles that reach nothing outside it."""
-    return _fill("report.html", report, Words(lang))
+    return _fill("report.html", report, report.words(lang))
 
 
 def _fill(template_name: str, report: Report, words: Words) -> str:
-    facts = metrics.facts(report, words, _MOST_MODELS)
-    report = selection.with_fewer_models(report, _MOST_MODELS)
-    content = sections(report, words)
+    said = [words.of(report.task_title), *facts(report, words, _MOST_MODELS)]
+    report = report.with_fewer_models(_MOST_MODELS)
+    content = outline(part for section in report.sections for part in section.page(report, words))
     template = _environment().get_template(template_name)
-    values = {"report": report, "words": words, "facts": facts, "tiles": _tiles(report, words), "sections": content}
+    values = {"report": report, "words": words, "facts": said, "tiles": _tiles(report, words), "sections": content}
     # Text goes in first, less its last sections if even that is too much. Plots take the room left, in page order.
     left_out = 0
     while len(bare := template.render(values, pictures={}, left_out=1).encode()) > _MOST_BYTES and content:
         left_out += sum(map(len, content.pop().rows))
     plots = _plots(content)
-    pictures = _draw(plots, words, room=_MOST_BYTES - len(bare), id_prefix=f"tm{sha256(bare).hexdigest()[:6]}")
+    pictures = _draw(report, plots, words, room=_MOST_BYTES - len(bare), id_prefix=f"tm{sha256(bare).hexdigest()[:6]}")
     return template.render(values, pictures=pictures, left_out=left_out + len(plots) - len(pictures))
 
 
-def _plots(content: list[Section]) -> list[Plot]:
+def _plots(content: list[Part]) -> list[Plot]:
     return [item for section in content for row in section.rows for item in row if isinstance(item, Plot)]
 
 
-def _draw(plots: list[Plot], words: Words, room: int, id_prefix: str) -> dict[Plot, svg.Picture]:
+def _draw(report: Report, plots: list[Plot], words: Words, room: int, id_prefix: str) -> dict[Plot, svg.Picture]:
     """`id_prefix` differs between reports, since a notebook shows several in one document."""
     pictures = {}
     for number, plot in enumerate(plots):
-        picture = svg.picture(plot.report, plot.kind, plot.models, words, f"{id_prefix}-{number}")
+        picture = svg.picture(report, plot, words, f"{id_prefix}-{number}")
         size = len(picture.markup.encode()) + _FRAME_BYTES
         if size <= room:
             pictures[plot] = picture
@@ -79,15 +79,15 @@ def _tiles(report: Report, words: Words) -> list[tuple[str, Cell, str]]:
         return [
             (
                 metrics.title_of(report, metric, words),
-                estimate_cell(estimates.get(metric.name), formats.scale_of(report, metric), words),
+                estimate_cell(estimates.get(metric.name), report.scale(metric), words),
                 "",
             )
-            for metric in metrics.prominent(report)[:4]
+            for metric in report.prominent[:4]
         ]
     if len(report.models) > _MOST_TILES:
         return []
     headline = report.metrics[0]
-    scale, tiles = formats.scale_of(report, headline), []
+    scale, tiles = report.scale(headline), []
     for model, colour in zip(report.models, PALETTE, strict=False):
         title = words("of_model", caption=metrics.title_of(report, headline, words), model=words.name(model.name, 30))
         tiles.append((title, estimate_cell(model.metrics.get(headline.name), scale, words), colour))

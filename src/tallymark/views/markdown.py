@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from tallymark.records import Report
-from tallymark.views import selection
-from tallymark.views.grids import breakdowns, metrics
-from tallymark.views.grids.cells import Cell, Grid
-from tallymark.views.text import Words, printable
+from tallymark.analyses.report import Report
+from tallymark.display.grids import Cell, Grid
+from tallymark.display.parts import Part
+from tallymark.display.text import Words, printable
+from tallymark.views.facts import facts
+from tallymark.views.outline import outline
 
 _MOST_MODELS = 12
-_MOST_ROWS = 20
-_MOST_MATRIX_CLASSES = 10
 
 # GitHub finds mentions, references, formulas, emoji and addresses after it has undone backslash escapes.
 # Only a code span stops it.
@@ -25,10 +24,10 @@ _BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=>|[-+](?:[ -]|$)))")
 
 
 def render(report: Report, lang: str = "en") -> str:
-    words = Words(lang)
-    facts = metrics.facts(report, words, _MOST_MODELS)
-    report = selection.with_fewer_models(report, _MOST_MODELS)
-    blocks = [f"## {words('title')}", f"**{_escape(words.of(report.verdict))}**", _escape(" · ".join(facts))]
+    words = report.words(lang)
+    said = facts(report, words, _MOST_MODELS)
+    report = report.with_fewer_models(_MOST_MODELS)
+    blocks = [f"## {words('title')}", f"**{_escape(words.of(report.verdict))}**", _escape(" · ".join(said))]
     if report.checks:
         outcomes = [
             f"- **{words('passed' if check.passed else 'failed')}** {_escape(words.of(check.message))}"
@@ -38,28 +37,22 @@ def render(report: Report, lang: str = "en") -> str:
     if report.findings:
         blocks += [f"### {words('findings')}", _bullets(words.of(finding.message) for finding in report.findings)]
 
-    blocks.append(f"### {words('metrics')}")
-    blocks += [_table(grid, words) for grid in metrics.metric_grids(report, metrics.prominent(report), words)]
-    if report.trivial:
-        blocks.append(_escape(words("trivial_is")))
-    blocks += map(_escape, metrics.correction_notes(report, words))
-    if cutoffs := metrics.cutoffs(report, words):
-        blocks += [f"### {words('cutoff')}", _table(cutoffs, words)]
-    blocks += _details(report, words)
+    parts = outline(part for section in report.sections for part in section.markdown(report, words))
+    for part in parts:
+        if not part.is_detail:
+            blocks += [f"### {part.title}", *_blocks(part, words)]
+    blocks += _details([part for part in parts if part.is_detail], report, words)
     return "\n\n".join(blocks) + "\n"
 
 
-def _details(report: Report, words: Words) -> list[str]:
+def _blocks(part: Part, words: Words) -> list[str]:
+    grids = [item for row in part.rows for item in row if isinstance(item, Grid)]
+    return [*(_table(grid, words) for grid in grids), *map(_escape, part.notes)]
+
+
+def _details(parts: list[Part], report: Report, words: Words) -> list[str]:
     """What a reviewer may want second, folded away."""
-    model = report.models[-1]
-    grids = [
-        breakdowns.matrix(report, model, words, _MOST_MATRIX_CLASSES),
-        breakdowns.classes(report, model, words, _MOST_ROWS),
-        breakdowns.confusions(report, model, words, _MOST_ROWS // 2),
-        breakdowns.outputs(report, model, words, _MOST_ROWS),
-        breakdowns.slices(report, report.slices, words, _MOST_ROWS),
-    ]
-    blocks = [_table(grid, words) for grid in grids if grid]
+    blocks = [block for part in parts for block in _blocks(part, words)]
     if report.assumptions:
         blocks += [f"**{words('assumptions')}**", _bullets(map(words.of, report.assumptions))]
     if report.command:

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tallymark.records import ModelResult, Report
-from tallymark.views import selection
+from tallymark.analyses.classes import Classes
+from tallymark.analyses.classes import layout as classes_layout
+from tallymark.analyses.comparison import layout as metrics
+from tallymark.analyses.cutoffs import Cutoffs
+from tallymark.analyses.cutoffs import layout as cutoffs_layout
+from tallymark.analyses.errors import Errors
+from tallymark.analyses.report import Report
+from tallymark.analyses.slices import Slices
+from tallymark.analyses.slices import layout as slices_layout
+from tallymark.display.grids import Grid
+from tallymark.display.text import Words
+from tallymark.records import ModelResult
 from tallymark.views.columns import CLEAR, Screen, last_interval_only, values_only, with_limits, with_margins
-from tallymark.views.grids import breakdowns, metrics
-from tallymark.views.grids.cells import Grid
-from tallymark.views.text import Words
+from tallymark.views.facts import facts
 
 Block = list[str]
 
@@ -23,10 +31,11 @@ _ROW_ALLOWANCES = ((5, 12), (5, 5), (3, 3), (0, 5), (0, 3), (0, 2))
 
 def render(report: Report, lang: str = "en", width: int = 80, color: bool = False) -> str:
     """The verdict and what supports it. Tables give way to fit the height; findings and checks never do."""
-    words = Words(lang)
+    words = report.words(lang)
     screen = Screen(max(width, _NARROWEST), color, words)
-    shown = selection.with_fewer_models(report, _MOST_MODELS)
+    shown = report.with_fewer_models(_MOST_MODELS)
     top = [_opening(report, words, screen), _metrics(shown, words, screen), _cutoffs(shown, words, screen)]
+    top += [_added(grid, screen) for section in report.sections for grid in section.screen(shown, words)]
     bottom = _closing(report, words, screen)
     for class_rows, slice_rows in _ROW_ALLOWANCES:
         middle = [*_breakdowns(shown, words, screen, class_rows), _slices(shown, words, screen, slice_rows)]
@@ -37,12 +46,12 @@ def render(report: Report, lang: str = "en", width: int = 80, color: bool = Fals
 
 
 def _opening(report: Report, words: Words, screen: Screen) -> Block:
-    facts = metrics.facts(report, words, _MOST_MODELS)
-    return screen.paragraph(words.of(report.verdict), "bold") + screen.paragraph(" · ".join(facts), "dim")
+    said = facts(report, words, _MOST_MODELS)
+    return screen.paragraph(words.of(report.verdict), "bold") + screen.paragraph(" · ".join(said), "dim")
 
 
 def _metrics(report: Report, words: Words, screen: Screen) -> Block:
-    shown = metrics.prominent(report)
+    shown = report.prominent
     grids = _metric_grids(report, words, screen)
     lines = [line for grid in grids for line in ["", *screen.table(grid)]][1:]
     legend = [words("trivial_is")] if report.trivial else []
@@ -54,7 +63,7 @@ def _metrics(report: Report, words: Words, screen: Screen) -> Block:
 
 
 def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
-    shown = metrics.prominent(report)
+    shown = report.prominent
     if len(report.models) <= 2:
         grid = metrics.by_metric(report, shown, words)
         grid = screen.first_that_fits(with_limits(grid), with_margins(grid))
@@ -68,12 +77,17 @@ def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
     return grids
 
 
+def _added(grid: Grid, screen: Screen) -> Block:
+    fitting = screen.first_that_fits(with_limits(grid), with_margins(grid), values_only(grid))
+    return screen.table(fitting) + _notes(*grid.notes, screen=screen)
+
+
 def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
-    grid = metrics.cutoffs(report, words)
+    by_model = report.section(Cutoffs).by_model
+    grid = cutoffs_layout.cutoffs(by_model, report, words)
     if grid is None:
         return []
-    cutoffs = [model.cutoff for model in report.models if model.cutoff]
-    plain = len(grid.header) == 3 and not any(cutoff.tuned for cutoff in cutoffs)
+    plain = len(grid.header) == 3 and not any(cutoff.tuned for cutoff in by_model.values())
     if plain and len({row[1] for row in grid.rows}) == 1:
         shares = [row[2].text for row in grid.rows]
         if len(report.models) > 1:
@@ -85,23 +99,24 @@ def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
 
 def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list[Block]:
     """The last model class by class, or output by output."""
-    model = report.models[-1]
+    section, model = report.section(Classes), report.models[-1]
     few_classes = 0 < len(report.labels) <= _FEW_CLASSES
     if few_classes and (len(report.models) == 1 or rows >= min(len(report.labels), 5)):
         return _all_classes(report, model, words, screen, terse=rows < 5)
     if len(report.models) == 1:
         rows = max(rows, 3)
     grids = [
-        breakdowns.classes(report, model, words, rows),
-        breakdowns.confusions(report, model, words, rows),
-        breakdowns.outputs(report, model, words, 2 * rows),
+        classes_layout.classes(section, report, model, words, rows),
+        classes_layout.confusions(section, report, model, words, rows),
+        report.section(Errors).grid(report, model, words, 2 * rows),
     ]
     return [screen.table(grid) for grid in grids if grid]
 
 
 def _all_classes(report: Report, model: ModelResult, words: Words, screen: Screen, terse: bool) -> list[Block]:
-    classes = breakdowns.classes(report, model, words, _FEW_CLASSES)
-    matrix = breakdowns.matrix(report, model, words, _FEW_CLASSES)
+    section = report.section(Classes)
+    classes = classes_layout.classes(section, report, model, words, _FEW_CLASSES)
+    matrix = classes_layout.matrix(section, report, model, words, _FEW_CLASSES)
     if classes and matrix:
         # The two have the same rows, so side by side they take half the height.
         rows = [left + right[1:] for left, right in zip(matrix.rows, classes.rows, strict=True)]
@@ -109,11 +124,11 @@ def _all_classes(report: Report, model: ModelResult, words: Words, screen: Scree
         if screen.fits(joined):
             return [screen.table(joined)]
         if terse and len(report.labels) > 5:
-            classes = breakdowns.classes(report, model, words, 3)
+            classes = classes_layout.classes(section, report, model, words, 3)
         if not screen.fits(matrix):
             matrix = _numbered(matrix)
         if not screen.fits(matrix):
-            matrix = breakdowns.confusions(report, model, words, 5)
+            matrix = classes_layout.confusions(section, report, model, words, 5)
     return [screen.table(grid) for grid in (matrix, classes) if grid]
 
 
@@ -128,7 +143,8 @@ def _numbered(matrix: Grid) -> Grid:
 
 
 def _slices(report: Report, words: Words, screen: Screen, rows: int) -> Block:
-    grid = breakdowns.slices(report, report.slices, words, rows if len(report.slices) <= rows else min(rows, 5))
+    slices = report.section(Slices).slices
+    grid = slices_layout.grid(report, slices, words, rows if len(slices) <= rows else min(rows, 5))
     if grid is None:
         return []
     terse = last_interval_only(grid)

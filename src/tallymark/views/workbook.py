@@ -5,35 +5,25 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Sequence
 from math import isfinite
-from typing import Any
 
 import polars as pl
 import xlsxwriter
-from rich.cells import cell_len
+from xlsxwriter.worksheet import Worksheet
 
-from tallymark.records import Report
-from tallymark.views import formats, tables
-from tallymark.views.grids.metrics import facts
-from tallymark.views.text import Words, printable
+from tallymark.analyses.report import Report
+from tallymark.display import formats
+from tallymark.display.text import Words, cell_len, printable
+from tallymark.views.facts import facts
+from tallymark.views.frames import frame as frame_of
 
-_TABLES = (
-    tables.metrics,
-    tables.comparisons,
-    tables.cutoffs,
-    tables.classes,
-    tables.confusions,
-    tables.deciles,
-    tables.outputs,
-    tables.slices,
-)
 _MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _LONGEST_TEXT = 32_767
 
 
 def render(report: Report, lang: str = "en") -> bytes:
     """Sheets and columns carry the names of the Polars tables. Empty tables get no sheet."""
-    words = Words(lang)
-    frames = {table.__name__: table(report, lang) for table in _TABLES}
+    words = report.words(lang)
+    frames = {name: frame_of(table, lang) for each in report.sections for name, table in each.tables(report).items()}
     summary = _summary(report, words)
     summary += [
         (name, words("sheet_cut", shown=formats.count(_MOST_ROWS), total=formats.count(frame.height)))
@@ -64,7 +54,7 @@ def _summary(report: Report, words: Words) -> list[tuple[str, str]]:
     ]
 
 
-def _add_table(book: Any, name: str, frame: pl.DataFrame) -> None:
+def _add_table(book: xlsxwriter.Workbook, name: str, frame: pl.DataFrame) -> None:
     sheet = book.add_worksheet(name)
     decimals = book.add_format({"num_format": "#,##0.0000"})
     for index, column in enumerate(frame.head(1000)):
@@ -79,7 +69,7 @@ def _add_table(book: Any, name: str, frame: pl.DataFrame) -> None:
     _write_rows(sheet, frame.iter_rows(), start=1)
 
 
-def _write_rows(sheet: Any, rows: Iterable[Sequence[object]], start: int = 0) -> None:
+def _write_rows(sheet: Worksheet, rows: Iterable[Sequence[object]], start: int = 0) -> None:
     for row, values in enumerate(rows, start):
         for column, value in enumerate(values):
             if isinstance(value, str) or (isinstance(value, float) and not isfinite(value)):
@@ -88,7 +78,7 @@ def _write_rows(sheet: Any, rows: Iterable[Sequence[object]], start: int = 0) ->
                 sheet.write(row, column, value)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def _write_text(sheet: Worksheet, row: int, column: int, text: str) -> None:
     """Write text as text: `write` would make `=1+1` a formula and an address a link."""
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup and would copy it into the file unescaped.

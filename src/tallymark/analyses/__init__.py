@@ -1,0 +1,16 @@
+"""What is worked out beyond the metrics and the verdict. Each analysis is one folder, which gives one `Section`."""
+
+from tallymark.analyses import calibration, classes, comparison, curves, cutoffs, dropped_rows, errors, slices
+from tallymark.analyses.section import Section
+
+# Findings, sheets and the parts of a page come in this order.
+ANALYSES: tuple[type[Section], ...] = (
+    comparison.Metrics,
+    cutoffs.Cutoffs,
+    classes.Classes,
+    curves.Curves,
+    errors.Errors,
+    slices.Slices,
+    dropped_rows.DroppedRows,
+    calibration.Calibration,
+)

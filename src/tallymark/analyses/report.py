@@ -1,0 +1,105 @@
+"""The whole answer: what every evaluation has, and the sections of the analyses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import isfinite
+from typing import TYPE_CHECKING, TypeVar
+
+from tallymark.catalogue.record import Situation
+from tallymark.display import formats
+from tallymark.display.parts import Row
+from tallymark.display.text import Words
+from tallymark.messages.message import Message, Text
+from tallymark.records import Check, Comparison, Finding, Label, MetricInfo, ModelResult, TaskName
+
+if TYPE_CHECKING:
+    from tallymark.analyses.section import Section
+
+Kind = TypeVar("Kind", bound="Section")
+_MOST_DETAILED_MODELS = 3
+
+
+@dataclass(frozen=True)
+class Report:
+    """The first metric is the headline."""
+
+    task: TaskName
+    task_title: Message
+    situation: Situation
+    rows: int
+    verdict: Text
+    metrics: list[MetricInfo]
+    models: list[ModelResult]
+    comparisons: list[Comparison]
+    trivial: dict[str, float]  # the trivial predictor's value, for the metrics that it has
+    trivial_name: Message  # of the headline's
+    confidence: float | None
+    labels: list[Label]
+    label_count: tuple[str, str]  # how to say how many there are
+    positive: Label | None
+    positives: int | None
+    positive_rate: float
+    dropped: int
+    clusters: int | None
+    weighted: bool
+    assumptions: list[Text]
+    sections: Sequence[Section]
+    command: str  # the shell command or Python call that reproduces it
+    version: str
+    checks: list[Check] = field(default_factory=list)
+
+    def section(self, kind: type[Kind]) -> Kind:
+        return next(section for section in self.sections if isinstance(section, kind))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for section in self.sections for finding in section.findings]
+
+    @property
+    def count_kind(self) -> type:
+        """Counts are sums of weights, if there are any."""
+        return float if self.weighted else int
+
+    def words(self, lang: str) -> Words:
+        return Words(lang, *(section.sentences for section in self.sections))
+
+    def with_fewer_models(self, most: int) -> Report:
+        return replace(self, models=first_and_last(self.models, most))
+
+    @property
+    def detailed(self) -> list[ModelResult]:
+        """The models that get tables and plots to themselves."""
+        return self.models if len(self.models) <= _MOST_DETAILED_MODELS else first_and_last(self.models, 2)
+
+    @property
+    def prominent(self) -> list[MetricInfo]:
+        return [self.metrics[0], *(metric for metric in self.metrics[1:] if metric.prominent)]
+
+    def scale(self, metric: MetricInfo) -> formats.Scale:
+        """The digits that all figures of a metric share."""
+        estimates = [model.metrics[metric.name] for model in self.models if metric.name in model.metrics]
+        sizes = [abs(estimate.value) for estimate in estimates]
+        if (
+            metric.better == "zero"
+        ):  # A bias can cancel to rounding noise; its error says how many digits mean something.
+            sizes += [estimate.se for estimate in estimates]
+        return formats.scale_for(metric, max(filter(isfinite, sizes), default=0))
+
+    def caption(self, text: str, model: ModelResult, words: Words) -> str:
+        """With the model's name, when there are others."""
+        return words("of_model", caption=text, model=words.name(model.name, 30)) if len(self.models) > 1 else text
+
+    def beside(self, first: Row, second: Row) -> list[Row]:
+        """Two rows of a page, or one if a single model would leave each half empty."""
+        return [[*first, *second]] if len(self.models) == 1 else [first, second]
+
+
+def first_and_last(models: Sequence[ModelResult], most: int) -> list[ModelResult]:
+    """The baseline and the latest challengers; checks are about the last one."""
+    return list(models) if len(models) <= most else [models[0], *models[len(models) - most + 1 :]]
+
+
+def comparison_of(comparisons: Sequence[Comparison], model: str, metric: str) -> Comparison | None:
+    return next((each for each in comparisons if each.model == model and each.metric == metric), None)

@@ -1,0 +1,54 @@
+"""The metrics of each slice, in natural order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from math import nan
+
+from tallymark.analyses.slices.records import Slice
+from tallymark.catalogue.record import CalibrationMetric
+from tallymark.engine.data import TalliedData
+from tallymark.engine.groups import Group
+from tallymark.measuring.measurements import Measurements
+from tallymark.records import Label
+
+COUNTS_TOGETHER = 1 << 20  # classes times slices that are measured at once
+
+
+def natural_key(value: Label | None) -> tuple[object, ...]:
+    """Numbers by size, also inside text, so that 2025-2 comes before 2025-10. Missing values come last."""
+    if not isinstance(value, str):
+        return (2,) if value is None else (0, value)
+    if re.fullmatch(r"-?\d+(\.\d+)?", value):
+        return 0, float(value), value
+    parts = re.split(r"(\d{1,30})", value.casefold())
+    return 1, [int(part) if at % 2 else part for at, part in enumerate(parts)], value
+
+
+def _in_order(data: TalliedData, column: str) -> list[Group]:
+    ranks = {value: rank for rank, value in enumerate(dict(data.schema.slice_orders).get(column, ()))}
+    groups = [group for group in data.tallies.groups if group and group[0].column == column]
+    return sorted(groups, key=lambda group: (ranks.get(str(group[0].value), len(ranks)), natural_key(group[0].value)))
+
+
+def measure_slices(measured: Measurements) -> list[Slice]:
+    data = measured.data
+    groups = [group for column in data.schema.having("by") for group in _in_order(data, column)]
+    together = max(1, COUNTS_TOGETHER // max(len(measured.classes), 1))
+    chunks = [groups[start : start + together] for start in range(0, len(groups), together)]
+    return [part for chunk in chunks for part in _measure(measured, chunk)]
+
+
+def _measure(measured: Measurements, groups: list[Group]) -> Iterator[Slice]:
+    data = measured.data
+    # Noise inflates a calibration error, the more the smaller the slice, so slices have one only on request.
+    metrics = [
+        each for each in measured.metrics if not isinstance(each, CalibrationMetric) or each in data.options.asked
+    ]
+    estimates, comparisons = measured.in_groups(groups, metrics, [measured.headline])
+    for at, group in enumerate(groups):
+        tallies = data.tallies.groups[group]
+        positives, weight = (None, nan) if data.positive is None else tallies.size_of(data.positive)
+        models = {model: {name: each[at] for name, each in own.items()} for model, own in estimates.items()}
+        yield Slice(group, tallies.size.rows, positives, weight / tallies.size.weight, models, comparisons[at])

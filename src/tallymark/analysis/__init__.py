@@ -1,1 +1,0 @@
-"""From rows to the whole answer: the task, tallies, cut-offs, comparisons, slices, findings and the verdict."""

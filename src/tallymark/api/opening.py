@@ -1,0 +1,121 @@
+"""Open whatever was passed as data, and tally it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tallymark.engine.cleaning import clean
+from tallymark.engine.collector import collect
+from tallymark.engine.data import TalliedData
+from tallymark.engine.options import Options
+from tallymark.engine.reading import THE_DATA, read_in_memory
+from tallymark.engine.selection import Arguments, Named, inferred, select
+from tallymark.engine.source import MemorySource
+from tallymark.inputs.aliases import ArrayLike
+from tallymark.messages.errors import InputError, OptionError
+from tallymark.messages.message import Option
+from tallymark.tasks.inferring import plan_task
+
+if TYPE_CHECKING:
+    from tallymark.engine.drivers.files import Progress
+    from tallymark.sources.layout import LabelCase
+
+FEW_VALUES = 1 << 15  # Rows this small are copied, so that a result can go back to them later.
+
+
+class FileOptions(NamedTuple):
+    id: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    label_case: LabelCase = None
+    scheduler: str | None = None
+
+
+class Opened(NamedTuple):
+    data: TalliedData
+    paths: tuple[Path, ...] = ()  # of the files that were read
+    is_own_copy: bool = False  # No later change by the user can reach it.
+
+
+@contextlib.contextmanager
+def tallied(
+    data: ArrayLike, given: Arguments, reading: FileOptions, options: Options, progress: Progress | None = None
+) -> Iterator[Opened]:
+    """On Dask, the tallies live as long as the context."""
+    items = data if isinstance(data, list | tuple) else [data]
+    if all(isinstance(item, str | os.PathLike) for item in items):
+        from tallymark.api.files import tallied_files
+
+        with tallied_files(data, given, reading, options, progress) as opened:
+            yield opened
+        return
+    is_dask = type(data).__module__.startswith("dask")
+    for name, value in zip(reading._fields, reading, strict=True):
+        if value is not None and not (is_dask and name == "scheduler"):
+            raise OptionError(
+                "{given} is for files, but data= is not a path. Leave it out.",
+                "{given} 仅适用于文件，而 data= 不是路径。请去掉该选项。",
+                given=Option(name),
+            )
+    if is_dask:
+        with _tallied_frame(data, given, options, reading.scheduler) as collected:
+            yield Opened(collected)
+        return
+    rows, schema, notes = read_in_memory(given, data)
+    is_small = sum(column.values.size for column in rows.columns.values()) <= FEW_VALUES
+    batch = clean(rows.copy() if is_small else rows, schema, options.missing)
+    collected = collect(MemorySource(batch), options, plan_task)
+    collected.notes = notes
+    yield Opened(collected, is_own_copy=is_small)
+
+
+@contextlib.contextmanager
+def _tallied_frame(
+    frame: ArrayLike, given: Arguments, options: Options, scheduler: str | None
+) -> Iterator[TalliedData]:
+    require_dask(options)
+    from tallymark.engine.drivers.dask import DaskSource, Reading, connected
+
+    names = {str(name): name for name in frame.columns}
+    given, notes = inferred(given, list(names), THE_DATA)
+    selection = select(given, list(names))
+    if not all(isinstance(source, Named) for source in selection.values()):
+        raise OptionError(
+            "With a Dask frame, every argument must name its columns. Add arrays to the frame first.",
+            "使用 Dask 数据框时，每个参数都必须是列名。请先把数组加入数据框。",
+        )
+    needed = list(dict.fromkeys(names[name] for source in selection.values() for name in source))
+    with connected(scheduler):
+        data = collect(
+            DaskSource(list(frame[needed].to_delayed()), Reading(selection, options, None)), options, plan_task
+        )
+        data.notes = notes
+        yield data
+
+
+def require_dask(options: Options) -> None:
+    """It must be installed, and nothing may be asked for that needs all rows on one machine."""
+    for module in ("dask", "distributed"):
+        if find_spec(module) is None:
+            raise InputError(
+                "Evaluating on a cluster needs {module}. Install tallymark with its [dask] extra.",
+                "在集群上评估需要 {module}。请安装带 [dask] 附加依赖的 tallymark。",
+                module=module,
+            )
+    if options.interval == "bootstrap":
+        raise InputError(
+            "{option.interval:bootstrap} needs all scores on one machine. Use {option.interval:analytic} on a cluster.",
+            "{option.interval:bootstrap} 需要把所有分数放在同一台机器上。在集群上请使用 {option.interval:analytic}。",
+        )
+    for metric in options.asked:
+        if metric.needs_rows:
+            raise InputError(
+                "{metric} needs all rows on one machine. Leave it out on a cluster.",
+                "{metric} 需要把所有样本放在同一台机器上。在集群上请去掉该指标。",
+                metric=metric.name,
+            )

@@ -1,0 +1,104 @@
+"""What reading leaves behind: the tallies, and a way back to the rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
+from tallymark.engine.groups import EVERYTHING, Group, rows_of
+from tallymark.engine.limits import WEIGHT_RANGE, check_slices
+from tallymark.engine.options import Options
+from tallymark.engine.schema import Schema
+from tallymark.engine.source import Source
+from tallymark.engine.tallies import GroupTallies, Tallies
+from tallymark.engine.values import ValueSummary
+from tallymark.inference.row_variance import Request, variances
+from tallymark.inputs.rows import Rows
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Text
+from tallymark.records import Label
+
+if TYPE_CHECKING:
+    from tallymark.tasks.base import Task
+
+Requests = dict[Group, dict[Hashable, Request]]
+Variances = dict[Group, dict[Hashable, float]]
+
+
+@dataclass
+class TalliedData:
+    options: Options
+    schema: Schema
+    values: ValueSummary
+    task: Task
+    tallies: Tallies
+    source: Source | None  # None if the rows are gone
+    left_out: LeftOut = NONE_LEFT_OUT
+    notes: list[Text] = field(default_factory=list)  # what the reading assumed
+    arrange: Callable[[Rows], Rows] | None = None  # in place of the task's own arrangement
+
+    def __post_init__(self) -> None:
+        if self.whole.size.weight < WEIGHT_RANGE[0]:
+            raise InputError(
+                "The weights add up to less than {least:g}. Multiply them by a constant.",
+                "权重之和小于 {least:g}。请将权重乘以一个常数。",
+                least=WEIGHT_RANGE[0],
+            )
+        if len(self.tallies.groups) > 1:
+            for column, count in Counter(group[0].column for group in self.tallies.groups if group).items():
+                check_slices(count, column)
+
+    @property
+    def whole(self) -> GroupTallies:
+        return self.tallies.groups[EVERYTHING]
+
+    @cached_property
+    def positive(self) -> Label | None:
+        return self.task.positive_class(self.values, self.options)
+
+    @cached_property
+    def classes(self) -> list[Label]:
+        return self.task.classes(self)
+
+    def gave_labels(self, model: str) -> bool:
+        """Whether the user passed predicted labels, as opposed to scores that labels follow from."""
+        return ("pred", model) in self.schema.titles and model not in self.task.scoring_preds
+
+    @cached_property
+    def arranged(self) -> Callable[[Rows], Rows]:
+        """Turns a batch's rows into those that were tallied."""
+        return self.arrange or partial(self.task.arranged, options=self.options)
+
+    @cached_property
+    def _all_rows(self) -> Rows | None:
+        return None if self.source is None or self.source.whole is None else self.arranged(self.source.whole.kept)
+
+    def rows_in_memory(self, group: Group = EVERYTHING) -> Rows | None:
+        return None if self._all_rows is None else rows_of(group, self._all_rows)
+
+    def variances(self, requests: Requests) -> Variances:
+        """These take a second pass over the rows. There are none if the rows are gone."""
+        if self.source is None or not requests:
+            return {}
+        return self.source.map_reduce(partial(_variances_in, self.arranged, requests), _add_variances)
+
+
+def _variances_in(arrange: Callable[[Rows], Rows], requests: Requests, batch: Batch) -> Variances:
+    if not len(batch.kept):
+        return {}
+    rows = arrange(batch.kept)
+    parts = {group: rows_of(group, rows) for group in requests}
+    return {group: variances(part, requests[group]) for group, part in parts.items() if part is not None}
+
+
+def _add_variances(parts: Sequence[Variances]) -> Variances:
+    total: Variances = {}
+    for part in parts:
+        for group, sums in part.items():
+            own = total.setdefault(group, {})
+            own.update({key: own.get(key, 0.0) + value for key, value in sums.items()})
+    return total

@@ -1,0 +1,148 @@
+"""Dask as a source. Workers read their partitions with the code that one machine uses; rows never reach the client."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import dask
+from dask.delayed import Delayed
+from distributed import Client
+
+from tallymark.engine.cleaning import Batch, clean
+from tallymark.engine.drivers.files import read_batch
+from tallymark.engine.drivers.score_ranges import job, leave_scores_on_workers, outlined
+from tallymark.engine.options import Options
+from tallymark.engine.reading import frame_columns, read_rows
+from tallymark.engine.selection import Selection
+from tallymark.engine.source import Merge, Rest, Result, Source, merge_in_turn
+from tallymark.engine.tallies import Tallies
+from tallymark.inputs.aliases import ArrayLike
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message
+from tallymark.sources import Layout, Part, Retype
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 60
+FAN_IN = 8
+
+
+class Reading(NamedTuple):
+    """How to read any partition, which is a piece of a file or a pandas frame. `layout` is None for frames."""
+
+    selection: Selection
+    options: Options
+    layout: Layout | None
+
+    def batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
+        if self.layout is not None:
+            yield from (read_batch(typed, self.selection, self.options) for typed in partition.batches(self.layout))
+        elif len(partition):
+            get = frame_columns(partition)[1]
+            rows, schema = read_rows(self.selection, lambda key, name: get(name))
+            yield clean(rows, schema, self.options.missing, partial(_place_in_partition, number))
+
+
+def _place_in_partition(number: int, row: int) -> Message:
+    return Message("position {row} of partition {number}", "分区 {number} 的位置 {row}", row=row, number=number)
+
+
+class DaskSource(Source):
+    """A partition that needs a wider layout gives that in place of its result, and all are then read again."""
+
+    def __init__(self, partitions: list[Delayed], reading: Reading) -> None:
+        self.partitions, self.reading = partitions, reading
+
+    @classmethod
+    def of_parts(cls, parts: Sequence[Part], reading: Reading) -> DaskSource:
+        return cls([dask.delayed(part, traverse=False) for part in parts], reading)
+
+    def _of_each(self, work: Callable[[Iterator[Batch]], object], most: int | None = None) -> list[Delayed]:
+        on_partition = job(partial(_on_partition, self.reading, work))
+        return [on_partition(partition, number) for number, partition in enumerate(self.partitions[:most])]
+
+    def _reduced(self, make_parts: Callable[[], list[Delayed]], merge: Merge[Result]) -> Result:
+        merge_some = job(partial(_merge_or_widen, merge))
+        while True:
+            parts = make_parts()
+            while len(parts) > 1:
+                parts = [merge_some(parts[start : start + FAN_IN]) for start in range(0, len(parts), FAN_IN)]
+            if not isinstance(result := dask.compute(parts[0])[0], Layout):
+                return result
+            self.reading = self.reading._replace(layout=result)
+
+    def map_reduce(self, function: Callable[[Batch], Result], merge: Merge[Result]) -> Result:
+        return self._reduced(lambda: self._of_each(partial(_of_batches, function, merge)), merge)
+
+    def map_first(self, function: Callable[[Batch], Result]) -> Result | None:
+        return self._reduced(lambda: self._of_each(partial(_of_first_batch, function), most=1), lambda parts: parts[0])
+
+    def tally(
+        self, function: Callable[[Batch], tuple[Tallies, Rest]], merge: Merge[tuple[Tallies, Rest]]
+    ) -> tuple[Tallies, Rest]:
+        """Sorted scores stay on the workers, and only their outlines are merged."""
+        on_workers: list[Delayed] = []
+
+        def outlines() -> list[Delayed]:
+            on_workers[:] = dask.persist(*self._of_each(partial(_of_batches, function, merge)))
+            return [job(_outlined)(part) for part in on_workers]
+
+        tallies, rest = self._reduced(outlines, merge)
+        return leave_scores_on_workers(tallies, [part[0] for part in on_workers]), rest
+
+
+def _on_partition(
+    reading: Reading, work: Callable[[Iterator[Batch]], Result], partition: ArrayLike, number: int
+) -> Result | Layout:
+    try:
+        return work(reading.batches(partition, number))
+    except Retype as wider:
+        return wider.layout
+
+
+def _of_batches(function: Callable[[Batch], Result], merge: Merge[Result], batches: Iterator[Batch]) -> Result:
+    return merge_in_turn(map(function, batches), merge)
+
+
+def _of_first_batch(function: Callable[[Batch], Result], batches: Iterator[Batch]) -> Result | None:
+    return next(map(function, itertools.islice(batches, 1)), None)
+
+
+def _merge_or_widen(merge: Merge[Result], parts: Sequence[Result | Layout]) -> Result | Layout:
+    if layouts := [part for part in parts if isinstance(part, Layout)]:
+        return functools.reduce(Layout.merged, layouts)
+    return merge([part for part in parts if not isinstance(part, Layout)])
+
+
+def _outlined(part: tuple[Tallies, Rest] | Layout) -> tuple[Tallies, Rest] | Layout:
+    return part if isinstance(part, Layout) else (outlined(part[0]), part[1])
+
+
+@contextlib.contextmanager
+def connected(address: str | None) -> Iterator[None]:
+    """Without an address, Dask's current client or its local threads do the work."""
+    if address is None:
+        yield
+        return
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError):
+        raise InputError(
+            "No Dask scheduler answers at {address!r}. Start one with `dask scheduler`, or check the address.",
+            "{address!r} 上没有 Dask 调度器响应。请用 `dask scheduler` 启动，或检查地址。",
+            address=address,
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                "The scheduler at {address!r} has no workers. Start some with `dask worker`.",
+                "{address!r} 上的调度器没有工作进程。请用 `dask worker` 启动。",
+                address=address,
+            ) from None
+        yield

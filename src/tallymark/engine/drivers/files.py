@@ -1,0 +1,96 @@
+"""Files as a source: their batches stream by, as often as they are asked for."""
+
+from __future__ import annotations
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from tallymark import sources
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, clean, join_batches
+from tallymark.engine.options import Options
+from tallymark.engine.reading import NUMERIC_ROLES, read_rows
+from tallymark.engine.selection import Selection
+from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
+from tallymark.inputs.rows import Key
+
+if TYPE_CHECKING:
+    from tallymark.sources import Layout, Table
+
+Progress = Callable[[float], None]
+
+
+def _use(key: Key) -> str:
+    return "numbers" if key[0] in NUMERIC_ROLES else "keys" if key[0] in ("by", "cluster") else "labels"
+
+
+def first_layout(table: Table, selection: Selection, has_classes: bool) -> Layout:
+    labels, numbers, keys = (
+        tuple(dict.fromkeys(name for key, names in selection.items() if _use(key) == use for name in names))
+        for use in ("labels", "numbers", "keys")
+    )
+    return table.layout(sources.Wanted(labels, numbers, keys, has_classes))
+
+
+def read_batch(typed: sources.Batch, selection: Selection, options: Options) -> Batch:
+    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name])
+    return clean(rows, schema, options.missing, typed.locate)
+
+
+class FileSource(Source):
+    """`layout` widens as later rows need it to, and the pass that was under way then starts again."""
+
+    def __init__(
+        self, table: Table, selection: Selection, layout: Layout, options: Options, progress: Progress | None
+    ) -> None:
+        self.table, self.selection, self.layout = table, selection, layout
+        self.options, self.progress = options, progress
+        self._restart()
+
+    def _restart(self) -> None:
+        self._read_ahead: deque[Batch] = deque()  # the first batches of the next pass
+        self._unread = self._batches()
+
+    def _batches(self) -> Iterator[Batch]:
+        for typed in self.table.batches(self.layout):
+            yield read_batch(typed, self.selection, self.options)
+            if self.progress:
+                self.progress(self.table.progress)
+
+    def _with_settled_layout(self, read: Callable[[], Result]) -> Result:
+        while True:
+            try:
+                return read()
+            except sources.Retype as wider:
+                self.layout = wider.layout
+                self._restart()
+
+    def _ends_within(self, most_bytes: float) -> bool:
+        """Read ahead until the rows end, or pass the limit."""
+        held = sum(bytes_in(batch.kept.columns) for batch in self._read_ahead)
+        while held <= most_bytes:
+            if (batch := next(self._unread, None)) is None:
+                return True
+            self._read_ahead.append(batch)
+            held += bytes_in(batch.kept.columns)
+        return False
+
+    def _one_pass(self) -> Iterator[Batch]:
+        ahead, unread = self._read_ahead, self._unread
+        self._restart()
+        return itertools.chain((ahead.popleft() for _ in range(len(ahead))), unread)
+
+    def in_memory(self, most_bytes: float) -> Source:
+        if not self._with_settled_layout(lambda: self._ends_within(most_bytes)):
+            return self
+        if not self._read_ahead:
+            raise NONE_LEFT_OUT.nothing_left()
+        return MemorySource(join_batches(list(self._one_pass())))
+
+    def map_first(self, function: Callable[[Batch], Result]) -> Result | None:
+        self._with_settled_layout(lambda: self._ends_within(0))
+        return function(self._read_ahead[0]) if self._read_ahead else None
+
+    def map_reduce(self, function: Callable[[Batch], Result], merge: Merge[Result]) -> Result:
+        return self._with_settled_layout(lambda: merge_in_turn(map(function, self._one_pass()), merge))

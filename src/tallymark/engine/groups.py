@@ -1,0 +1,89 @@
+"""Groups of rows, such as slices."""
+
+from __future__ import annotations
+
+import datetime
+import itertools
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from tallymark.engine.limits import check_slices
+from tallymark.inputs.column import Column
+from tallymark.inputs.encoding import factorize
+from tallymark.inputs.numbers import extent
+from tallymark.inputs.rows import Rows
+from tallymark.kernels.compiling import Array
+from tallymark.messages.message import Message, joined
+from tallymark.records import Label
+from tallymark.tallies.cells import ALWAYS_DENSE
+from tallymark.tallies.ordering import Grouping
+
+
+class Condition(NamedTuple):
+    """A column has a value, or with None is missing."""
+
+    column: str
+    value: Label | None
+
+
+Group = tuple[Condition, ...]  # the rows that meet all of them
+EVERYTHING: Group = ()
+
+
+def group_name(group: Group) -> Message:
+    missing = Message("(missing)", "（缺失）")
+    return joined(
+        Message("{column} = {value}", "{column} = {value}", column=column, value=missing if value is None else value)
+        for column, value in group
+    )
+
+
+def rows_of(group: Group, rows: Rows) -> Rows | None:
+    return rows if group == EVERYTHING else slices_of(rows).get(group)
+
+
+def slices_of(rows: Rows) -> dict[Group, Rows]:
+    names = [name for role, name in rows.columns if role == "by"]
+    return rows.derived("slices", lambda: {group: part for name in names for group, part in _split(rows, name)})
+
+
+def slice_values(rows: Rows, name: str) -> frozenset[Label | None]:
+    codes, values = _slice_codes(rows.columns["by", name], name)
+    return frozenset(values[code] for code in np.unique(codes).tolist())
+
+
+def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
+    codes, values = _slice_codes(rows.columns["by", name], name)
+    grouping = Grouping(codes, len(values))
+    check_slices(int(np.count_nonzero(np.diff(grouping.bounds))), name)
+    grouped = [
+        (key, grouping.apply(column.values), column.names) for key, column in rows.columns.items() if key[0] != "by"
+    ]
+    return [
+        ((Condition(name, value),), Rows({key: Column(cells[low:high], names) for key, cells, names in grouped}))
+        for value, (low, high) in zip(values, itertools.pairwise(grouping.bounds.tolist()), strict=True)
+        if high > low
+    ]
+
+
+def _slice_codes(column: Column, name: str) -> tuple[Array, list[Label | None]]:
+    """A code per row, and each code's value. The last value is None, for missing ones."""
+    codes, names, missing = column
+    if names is None:
+        low, high = extent(codes, name) if codes.dtype.kind in "iu" else (-1, 0)
+        codes, names = (codes, np.arange(high + 1)) if low >= 0 and high < 4 * ALWAYS_DENSE else factorize(codes)
+    values = names.tolist() if names.dtype.kind in "iub" else [_slice_value(value) for value in names]
+    return codes if missing is None else np.where(missing, np.int64(len(values)), codes), [*values, None]
+
+
+def _slice_value(value: object) -> Label:
+    """As people write it: a date without its midnight, and 0.1 without the digits that float32 adds."""
+    if isinstance(value, np.datetime64 | datetime.date):
+        return re.sub(r"\.0+$", "", str(value).replace("T", " ")).removesuffix(" 00:00:00")
+    if isinstance(value, np.timedelta64):
+        return str(value.astype("m8[us]").item())
+    if isinstance(value, np.floating) and np.isfinite(value):
+        return int(value) if value.is_integer() else float(str(value))
+    return value if isinstance(value, str | int) else str(value)

@@ -1,0 +1,173 @@
+"""The options of an evaluation, checked before any row is read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Literal, get_args
+
+from tallymark.catalogue import Metric, metric_named
+from tallymark.catalogue.menus import EVERY_DEFAULT
+from tallymark.engine.cutoff_rules import Rule, parse_rule
+from tallymark.engine.limits import MOST_RESAMPLES
+from tallymark.inputs.labels import label_list
+from tallymark.messages.errors import InputError, OptionError, listed
+from tallymark.messages.message import LANGUAGES, Message, Option
+from tallymark.records import Label, TaskName
+
+TASK_NAMES = get_args(TaskName)
+
+
+@dataclass(frozen=True)
+class Options:
+    """See `tallymark.evaluate`. Lists have become tuples, so that two sets of options can be compared."""
+
+    task: TaskName | None = None
+    positive: Label | None = None
+    labels: tuple[Label, ...] | None = None
+    lower_is_positive: tuple[str, ...] | Literal[True] = ()
+    missing: str = "error"
+    metrics: tuple[Metric, ...] | None = None
+    rule: Rule | None = None
+    confidence: float | None = 0.95
+    interval: str = "analytic"
+    resamples: int = 1000
+    seed: int = 0
+    lang: str = "en"
+    for_checks: tuple[Metric, ...] = ()  # metrics to give as well
+    of_analyses: Mapping[str, object] = field(default_factory=dict)  # those that only one analysis reads
+
+    def is_lower(self, model: str) -> bool:
+        return self.lower_is_positive is True or model in self.lower_is_positive
+
+    @property
+    def asked(self) -> tuple[Metric, ...]:
+        return (*(self.metrics or ()), *self.for_checks)
+
+    def wants(self, kind: type[Metric]) -> bool:
+        """Whether some metric of this kind is to be given, if the task has one."""
+        return any(isinstance(metric, kind) for metric in (*(self.metrics or EVERY_DEFAULT), *self.for_checks))
+
+
+def checked_options(
+    *,
+    task: TaskName | None = None,
+    positive: Label | None = None,
+    labels: Sequence[Label] | None = None,
+    lower_is_positive: bool | str | Sequence[str] = False,
+    missing: str = "error",
+    metrics: str | Metric | Sequence[str | Metric] | None = None,
+    cutoff: float | str | Metric | None = None,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    confidence: float | None = 0.95,
+    interval: str = "analytic",
+    resamples: int = 1000,
+    seed: int = 0,
+    lang: str = "en",
+) -> Options:
+    require_choice("lang", lang, LANGUAGES)
+    require_choice("task", task, (*TASK_NAMES, None))
+    require_choice("missing", missing, ("error", "drop"))
+    require_choice("interval", interval, ("analytic", "bootstrap"))
+    if confidence is not None and not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise out_of_range("confidence", confidence, Message("a share such as 0.95", "一个比例，如 0.95"))
+    _require_whole("resamples", resamples, 2, MOST_RESAMPLES)
+    _require_whole("seed", seed, 0, math.inf)
+    return Options(
+        task=task,
+        positive=_as_label(positive),
+        labels=None if labels is None else as_classes(labels),
+        lower_is_positive=True if lower_is_positive is True else _as_names(lower_is_positive or ()),
+        missing=missing,
+        metrics=None if metrics is None else _as_metrics(metrics),
+        rule=parse_rule(cutoff, cost_fp, cost_fn),
+        confidence=confidence,
+        interval=interval,
+        resamples=resamples,
+        seed=seed,
+        lang=lang,
+    )
+
+
+def one_or_many(given: object) -> list[object]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _as_label(given: object) -> Label | None:
+    label = given.item() if hasattr(given, "item") and getattr(given, "ndim", 0) == 0 else given
+    if not isinstance(label, str | int | float | None):
+        raise OptionError(
+            "{given} is not a label. Pass one number, boolean or string.",
+            "{given} 不是标签。请传入一个数字、布尔值或字符串。",
+            given=Option("positive", label),
+        )
+    return label
+
+
+def as_classes(given: Sequence[Label]) -> tuple[Label, ...]:
+    labels = tuple(label_list(given).tolist())
+    if len(set(labels)) < max(len(labels), 2):
+        raise InputError(
+            "{option.labels} must list two or more classes once each, but has {labels}.",
+            "{option.labels} 必须列出至少两个类别且不重复，实际为 {labels}。",
+            labels=listed(labels),
+        )
+    return labels
+
+
+def _as_names(given: object) -> tuple[str, ...]:
+    items = one_or_many(given)
+    if len(names := [item for item in items if isinstance(item, str)]) < len(items):
+        raise OptionError(
+            "{option.lower_is_positive} takes a name or a list of names, but got {given!r}.",
+            "{option.lower_is_positive} 应为名称或名称列表，实际为 {given!r}。",
+            given=given,
+        )
+    return tuple(dict.fromkeys(names))
+
+
+def _as_metrics(given: object) -> tuple[Metric, ...]:
+    metrics: dict[Metric, Metric] = {}
+    for item in one_or_many(given):
+        metric = item if isinstance(item, Metric) else metric_named(item)
+        if metrics.setdefault(metric, metric) is not metric and isinstance(item, Metric):
+            raise InputError(
+                "Two metrics are called {name!r}. Give each its own name.",
+                "有两个指标都叫 {name!r}。请分别命名。",
+                name=metric.name,
+            )
+    if not metrics:
+        raise InputError(
+            "{option.metrics} is empty. Name at least one metric, or leave it out.",
+            "{option.metrics} 为空。请至少指定一个指标，或省略该选项。",
+        )
+    return tuple(metrics)
+
+
+def require_choice(name: str, value: object, allowed: tuple[str | None, ...]) -> None:
+    if not (isinstance(value, str | None) and value in allowed):
+        raise OptionError(
+            "{given} is not an option. Choose from {allowed}.",
+            "{given} 不是有效的取值。可选：{allowed}。",
+            given=Option(name, value),
+            allowed=listed(filter(None, allowed)),
+        )
+
+
+def _require_whole(name: str, value: object, low: int, high: float) -> None:
+    if isinstance(value, Integral) and low <= int(value) <= high:
+        return
+    if math.isinf(high):
+        raise out_of_range(name, value, Message("a whole number from {low} up", "不小于 {low} 的整数", low=low))
+    wanted = Message("a whole number from {low} to {high:,}", "介于 {low} 与 {high:,} 之间的整数", low=low, high=high)
+    raise out_of_range(name, value, wanted)
+
+
+def out_of_range(name: str, value: object, wanted: Message) -> OptionError:
+    given = Option(name, value)
+    return OptionError(
+        "{given} is out of range. Pass {wanted}.", "{given} 超出范围。请传入{wanted}。", given=given, wanted=wanted
+    )

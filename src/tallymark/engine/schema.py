@@ -1,0 +1,31 @@
+"""Which columns an evaluation has."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tallymark.inputs.rows import Key, Role, models_of
+from tallymark.messages.message import Text
+
+Titles = dict[Key, Text]  # how a message names each column
+
+
+class Schema(NamedTuple):
+    """The columns of an evaluation, which are the same in every batch."""
+
+    titles: Titles
+    widths: dict[Key, int]  # of those that are tables
+    column_names: dict[Key, tuple[str, ...]]  # of tables whose columns have names
+    cluster_name: str = "cluster"
+    slice_orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of slice columns that are ordered categories
+
+    def having(self, role: Role) -> list[str]:
+        return [name for own, name in self.titles if own == role]
+
+    @property
+    def models(self) -> list[str]:
+        return models_of(self.titles)
+
+    def has_columns_of(self, other: Schema) -> bool:
+        in_same_order = list(self.titles) == list(other.titles)
+        return in_same_order and self.widths == other.widths and self.column_names == other.column_names

@@ -1,0 +1,210 @@
+"""Estimates and paired comparisons for some groups of rows, with one visit to the rows for all that need them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tallymark.catalogue import Metric
+from tallymark.display.formats import figure
+from tallymark.engine.data import Requests, TalliedData, Variances
+from tallymark.engine.groups import Group
+from tallymark.inference import reasons
+from tallymark.inference.estimates import RowVariances, estimates, needs_rows, point_estimates
+from tallymark.inference.estimator import Caution, Swapping
+from tallymark.inference.paired import Difference, Swaps, compare
+from tallymark.inference.row_variance import LEFT_OUT, Request
+from tallymark.kernels.compiling import Array
+from tallymark.measuring.sampling import design_of
+from tallymark.messages.message import Message
+from tallymark.records import Comparison, Estimate
+from tallymark.tasks.estimators import Estimators
+from tallymark.tasks.model import Model
+
+
+class Pair(NamedTuple):
+    """Two models to compare, by name. The difference is the first minus the second."""
+
+    model: str
+    baseline: str
+
+
+class Estimated(NamedTuple):
+    estimates: dict[str, dict[str, list[Estimate]]]  # by model and metric, with one for each group
+    comparisons: list[list[Comparison]]  # for each group
+
+
+def why_flattered(model: Model) -> Message | None:
+    """Why its cut-off was tuned on the very rows that judge it, if it was."""
+    if not model.is_tuned or model.is_cross_fitted:
+        return None
+    return reasons.NEEDS_ROWS if model.data.rows_in_memory() is None else reasons.ONE_CLUSTER
+
+
+class Estimating:
+    """Of the metrics that each model has an estimator for. Only the `detailed` get intervals and comparisons."""
+
+    def __init__(
+        self,
+        data: TalliedData,
+        groups: list[Group],
+        estimators: Mapping[Model, Estimators],
+        pairs: Sequence[Pair],
+        detailed: Sequence[Metric],
+    ) -> None:
+        self.data, self.groups, self.pairs, self.detailed = data, groups, pairs, detailed
+        self.estimators = {model.name: own for model, own in estimators.items()}
+        self.design = design_of(data, groups)
+        self.models = {model.name: model for model in estimators}
+        self.values: dict[tuple[str, str], Array] = {}
+        self.variances: Variances = {}
+        self.swappings: dict[tuple[int, Pair, str], Swapping] = {}
+
+    def run(self, metrics: Sequence[Metric]) -> Estimated:
+        if self.design.confidence is not None and self.data.source is not None:
+            self.variances = self.data.variances(self._requests())
+        estimated = {
+            model: {metric.name: self._estimates(model, metric) for metric in metrics if metric.name in own}
+            for model, own in self.estimators.items()
+        }
+        comparisons = [
+            [test for metric in self.detailed for test in self._comparisons(metric, at)] if self.pairs else []
+            for at in range(len(self.groups))
+        ]
+        return Estimated(estimated, comparisons)
+
+    def _value(self, model: str, metric: Metric, basis: Metric | None = None) -> Array:
+        """With `basis`, that of the metric whose test this one shares, by the same estimator."""
+        basis = basis or metric
+        if (model, basis.name) not in self.values:
+            self.values[model, basis.name] = self.estimators[model][metric.name].values(basis)
+        return self.values[model, basis.name]
+
+    def _pairs_with(self, metric: Metric) -> list[Pair]:
+        return [pair for pair in self.pairs if all(metric.name in self.estimators[model] for model in pair)]
+
+    def _why_flattered(self, model: str, metric: Metric) -> Message | None:
+        reason = why_flattered(self.models[model])
+        return reason if reason and self.models[model].takes_labels(metric) else None
+
+    def _requests(self) -> Requests:
+        wanted = [metric for metric in self.detailed if not metric.no_interval]
+        singles = [
+            (model, metric)
+            for model, own in self.estimators.items()
+            for metric in wanted
+            if metric.name in own and needs_rows(own[metric.name], metric, self.design)
+        ]
+        paired = [(pair, metric) for metric in wanted for pair in self._pairs_with(metric)]
+        requests: Requests = {}
+        for at, group in enumerate(self.groups if singles or paired else ()):
+            if self.design.clusters is not None and self.data.rows_in_memory(group) is None:
+                continue
+            found: dict[Hashable, Request] = {}
+            for model, metric in singles:
+                if request := self._request(model, metric, metric, at):
+                    found["own", model, metric.name] = request
+            for pair, metric in paired:
+                for basis in {metric, self.estimators[pair.model][metric.name].tested_as(metric, at)}:
+                    if ("difference", pair, basis.name) not in found:
+                        found.update(self._paired_requests(pair, metric, basis, at))
+            if found:
+                requests[group] = found
+        return requests
+
+    def _request(self, model: str, metric: Metric, basis: Metric, at: int) -> Request | None:
+        if math.isnan(self._value(model, metric, basis)[at]):
+            return None
+        estimator = self.estimators[model][metric.name]
+        influence = estimator.influence(basis, at, self.data.rows_in_memory(self.groups[at]))
+        return None if influence is None else Request(influence, None, estimator.strata(basis, at))
+
+    def _paired_requests(
+        self, pair: Pair, metric: Metric, basis: Metric, at: int
+    ) -> Iterator[tuple[Hashable, Request]]:
+        first, second = (self._request(model, metric, basis, at) for model in pair)
+        if first is None or second is None:
+            return
+        yield ("difference", pair, basis.name), first._replace(minus=second.influence)
+        if basis.better == "zero" and math.prod(self._value(model, metric, basis)[at] for model in pair) < 0:
+            yield ("sizes", pair, basis.name), first._replace(minus=second.influence, sign=-1.0)
+        own, base = (self.estimators[model][metric.name] for model in pair)
+        if swapping := own.swapping(basis, base, at):
+            self.swappings[at, pair, basis.name] = swapping
+            yield ("swaps", pair, basis.name), Request(swapping.half_change)
+
+    def _variance(self, at: int, key: Hashable, otherwise: float = math.nan) -> float:
+        return self.variances.get(self.groups[at], {}).get(key, otherwise)
+
+    def _row_variances(self, at: int, key: Hashable) -> RowVariances:
+        return RowVariances(self._variance(at, key), self._variance(at, (LEFT_OUT, key), 0.0))
+
+    def _estimates(self, model: str, metric: Metric) -> list[Estimate]:
+        if (reason := self._why_flattered(model, metric)) or metric not in self.detailed:
+            return point_estimates(metric, self._value(model, metric), reason)
+        estimator, from_rows = self.estimators[model][metric.name], None
+        if needs_rows(estimator, metric, self.design):
+            each = [self._row_variances(at, ("own", model, metric.name)) for at in range(len(self.groups))]
+            from_rows = RowVariances(*np.array(each).T)
+        return estimates(estimator, metric, self.design, from_rows, self.models[model].tuning_variance(metric))
+
+    def _comparisons(self, metric: Metric, at: int) -> list[Comparison]:
+        if not (pairs := self._pairs_with(metric)):
+            return []
+        for model in self.models:
+            if reason := self._why_flattered(model, metric):
+                return [Comparison(*pair, metric.name, math.nan, reason=reason) for pair in pairs]
+        differences = [self._difference(pair, metric, metric, at) for pair in pairs]
+        tests = compare(metric, differences, self.design, at)
+        if (basis := self.estimators[pairs[0].model][metric.name].tested_as(metric, at)) is not metric:
+            decided = compare(basis, [self._difference(pair, metric, basis, at) for pair in pairs], self.design, at)
+            tests = [_following(metric, *both) for both in zip(tests, decided, strict=True)]
+        return [_if_it_shows(test, metric, given) for test, given in zip(tests, differences, strict=True)]
+
+    def _difference(self, pair: Pair, metric: Metric, basis: Metric, at: int) -> Difference:
+        own, base = (self.estimators[model][metric.name] for model in pair)
+        variances = self._row_variances(at, ("difference", pair, basis.name))
+        caution = Caution() if math.isnan(variances.plain) else own.paired_caution(basis, base, at)
+        swaps = None
+        if swapping := self.swappings.get((at, pair, basis.name)):
+            swaps = Swaps(self._variance(at, ("swaps", pair, basis.name)), swapping.largest_step)
+            caution = caution._replace(variance=caution.variance + swapping.unseen_variance)
+        tuned = [variance for model in pair if (variance := self.models[model].tuning_variance(basis)) is not None]
+        return Difference(
+            model=pair.model,
+            baseline=pair.baseline,
+            value=float(self._value(pair.model, metric, basis)[at]),
+            baseline_value=float(self._value(pair.baseline, metric, basis)[at]),
+            variances=variances,
+            variance_of_sizes=self._variance(at, ("sizes", pair, basis.name), 0.0),
+            caution=caution,
+            swaps=swaps,
+            tuning=sum(tuned) if tuned else None,
+            is_auc=own.strata(basis, at) is not None,
+            counts_rows=own.counts_rows(basis),
+        )
+
+
+def _following(metric: Metric, test: Comparison, basis: Comparison) -> Comparison:
+    """One number has one test, and two numbers that put the models in the same order have one outcome."""
+    if metric.ordered_as is None:
+        return replace(basis, metric=test.metric, difference=test.difference)
+    if math.isnan(test.low) or math.isnan(basis.low):
+        return test
+    if basis.difference and (test.low <= 0 <= test.high) != (basis.low <= 0 <= basis.high):
+        low, high = sorted(end * test.difference / basis.difference for end in (basis.low, basis.high))
+        test = replace(test, low=low, high=high)
+    return replace(test, p_value=basis.p_value, outcome=basis.outcome)
+
+
+def _if_it_shows(test: Comparison, metric: Metric, given: Difference) -> Comparison:
+    if test.outcome == "unclear":
+        return test
+    difference = figure(abs(given.gap), metric, like=given.baseline_value)
+    if figure(given.value, metric) == figure(given.baseline_value, metric) or not float(difference.replace(",", "")):
+        return replace(test, outcome="unclear", reason=reasons.TOO_SMALL_TO_SHOW)
+    return test

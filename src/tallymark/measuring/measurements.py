@@ -1,0 +1,151 @@
+"""Every model's estimates and comparisons on all rows. An analysis starts from these."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import TypeVar, cast
+
+from tallymark.catalogue import Metric
+from tallymark.catalogue.of_errors import MSE
+from tallymark.catalogue.of_labels import KAPPA
+from tallymark.catalogue.of_ranks import ROC_AUC
+from tallymark.catalogue.reasons import LACKS
+from tallymark.engine.data import TalliedData
+from tallymark.engine.groups import EVERYTHING, Group
+from tallymark.formulas import ranking
+from tallymark.formulas.ranking import Scan
+from tallymark.inference.estimates import estimates
+from tallymark.inference.reasons import NEEDS_ROWS
+from tallymark.measuring.estimating import Estimated, Estimating, Pair, why_flattered
+from tallymark.measuring.metric_choice import chosen_metrics, described
+from tallymark.measuring.sampling import design_of, inflation_by_clusters
+from tallymark.measuring.standing import standing
+from tallymark.records import Estimate, ModelResult, Outcome
+from tallymark.tasks.estimators import prepare
+from tallymark.tasks.model import Model
+from tallymark.tasks.scoring_model import ScoringModel
+from tallymark.tasks.trivial import Constant
+
+Found = TypeVar("Found")
+ScanMaker = Callable[[ScoringModel], "Scan[Found] | None"]
+
+
+def scan_of_auc(model: ScoringModel) -> Scan[float]:
+    return ranking.ROC_AUC
+
+
+class Measurements:
+    """`scans` are those that analyses will ask for. Made here, they share the one walk over each model's scores."""
+
+    def __init__(self, data: TalliedData, scans: Sequence[ScanMaker[object]] = ()) -> None:
+        self.data, self.classes = data, data.classes
+        self.models = [data.task.model(data, name) for name in data.schema.models]
+        self.metrics = chosen_metrics(data, self.models)
+        self.headline = self.metrics[0]
+        self.infos = described(data, self.metrics)
+        baseline, *challengers = data.schema.models
+        self.pairs = [Pair(name, baseline) for name in challengers]
+        for model in self.models:
+            model.cross_fit()
+        prepared = {
+            model: prepare(model, [EVERYTHING], self.metrics, self._with_variance(self.metrics), _made(scans, model))
+            for model in self.models
+        }
+        self.estimators = {model: own.estimators for model, own in prepared.items()}
+        self._scanned = {model: own.scanned for model, own in prepared.items()}
+        estimated = Estimating(data, [EVERYTHING], self.estimators, self.pairs, self.metrics).run(self.metrics)
+        self.results = {model.name: self._result(model, estimated) for model in self.models}
+        (self.comparisons,) = estimated.comparisons
+
+    def _with_variance(self, metrics: Sequence[Metric]) -> list[str]:
+        return [metric.name for metric in metrics] if self.data.options.confidence else []
+
+    def _result(self, model: Model, estimated: Estimated) -> ModelResult:
+        own, found = estimated.estimates[model.name], {}
+        for metric in self.metrics:
+            if metric.name in own:
+                found[metric.name] = own[metric.name][0]
+            elif metric in self.data.options.asked:
+                lacking = "labels" if model.takes_labels(metric) else metric.reads.replace("errors", "scores")
+                found[metric.name] = Estimate(math.nan, reason=LACKS[lacking])
+        of_labels = [metric.name for metric in self.metrics if model.is_cross_fitted and model.takes_labels(metric)]
+        return ModelResult(model.name, found, model.inputs, frozenset(of_labels), why_flattered(model))
+
+    def in_groups(self, groups: list[Group], metrics: Sequence[Metric], detailed: Sequence[Metric]) -> Estimated:
+        """The same for other groups of rows. Only the `detailed` metrics get intervals and comparisons."""
+        with_variance = self._with_variance(detailed)
+        estimators = {model: prepare(model, groups, metrics, with_variance).estimators for model in self.models}
+        return Estimating(self.data, groups, estimators, self.pairs, detailed).run(metrics)
+
+    def scanned(self, make_scan: ScanMaker[Found]) -> dict[ScoringModel, Found]:
+        """What a scan finds in the scores of each model that has a use for it."""
+        found = {}
+        for model in self.models:
+            if not isinstance(model, ScoringModel):
+                continue
+            if make_scan in self._scanned[model]:
+                found[model] = cast(Found, self._scanned[model][make_scan])
+            elif scan := make_scan(model):
+                found[model] = scan.over(model.scores)
+        return found
+
+    @cached_property
+    def inflation(self) -> float:
+        return inflation_by_clusters(self.data)
+
+    @cached_property
+    def trivial(self) -> dict[str, Constant]:
+        """By metric, for those that have a best constant."""
+        found = dict(self.data.task.trivial(self.data, self.metrics))
+        return {each.name: found[each] for each in self.metrics if each in found and math.isfinite(found[each].value)}
+
+    @cached_property
+    def judged(self) -> Metric:
+        """The metric to set against the trivial predictor.
+
+        It is the headline; or squared error, where the rows went by without leaving the truth's median behind.
+        """
+        squared = [metric for metric in self.metrics if MSE in (metric, metric.ordered_as)]
+        return next((metric for metric in (self.headline, *squared) if metric.name in self.trivial), self.headline)
+
+    @cached_property
+    def standings(self) -> dict[str, Outcome | None]:
+        """Of each model against the trivial predictor."""
+        metric, constant = self.judged, self.trivial.get(self.judged.name)
+        return {
+            model.name: standing(model, self.estimators[model], metric, estimate, constant)
+            for model in self.models
+            if constant and (estimate := self.results[model.name].metrics.get(metric.name))
+        }
+
+    @cached_property
+    def guessing(self) -> list[str]:
+        """The models whose labels might be guesses. On F1 and its kin, guessing at random beats the majority class."""
+        if self.headline.reads != "labels" or self.data.task.situation(self.data) not in KAPPA.situations:
+            return []
+        return [model.name for model in self.models if model.has_labels and self._with_interval(model, KAPPA).low <= 0]
+
+    @cached_property
+    def backwards(self) -> dict[str, float]:
+        """The AUC of the models that clearly rank the classes the wrong way round."""
+        areas = self.scanned(scan_of_auc).items()
+        return {model.name: auc for model, auc in areas if auc < 0.5 and self._with_interval(model, ROC_AUC).high < 0.5}
+
+    def _with_interval(self, model: Model, metric: Metric) -> Estimate:
+        """A metric that a finding rests on, even if neither it nor intervals were asked for."""
+        found = self.results[model.name].metrics.get(metric.name)
+        if found is not None and self.data.options.confidence is not None and found.reason != NEEDS_ROWS:
+            return found
+        design = design_of(self.data, [EVERYTHING])
+        design = dataclasses.replace(design, confidence=0.95, clusters=None, holding_each_class=None, resamples=None)
+        estimator = prepare(model, [EVERYTHING], [metric], [metric.name]).estimators[metric.name]
+        return estimates(estimator, metric, design, None)[0]
+
+
+def _made(scans: Sequence[ScanMaker[object]], model: Model) -> dict[Hashable, Scan]:
+    if not scans or not isinstance(model, ScoringModel):
+        return {}
+    return {make: scan for make in (*scans, scan_of_auc) if (scan := make(model))}

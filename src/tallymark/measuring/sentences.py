@@ -1,0 +1,73 @@
+"""The sentences of the verdict."""
+
+from tallymark.messages.message import Phrasebook
+
+_PAIR = "{metric} {value} against {baseline_value}, a difference of {difference}{interval}."
+_PAIR_ZH = "{metric} 为 {value} 对 {baseline_value}，差值 {difference}{interval}。"
+
+say = Phrasebook(
+    {
+        "interval": (" ({level} interval {low} to {high})", "（{level} 置信区间 {low} 至 {high}）"),
+        "because": ("{clause} ({reason})", "{clause}（{reason}）"),
+        "cross_fitted": ("cross-fitted {metric}", "交叉拟合的 {metric}"),
+        "of_model": ("{metric} of {model}", "{model} 的 {metric}"),
+        "better": ("{model} is better than {baseline}: " + _PAIR, "{model} 优于 {baseline}：" + _PAIR_ZH),
+        "worse": ("{model} is worse than {baseline}: " + _PAIR, "{model} 差于 {baseline}：" + _PAIR_ZH),
+        "unclear": (
+            "There is no clear difference between {model} and {baseline}: " + _PAIR,
+            "{model} 与 {baseline} 没有明显差异：" + _PAIR_ZH,
+        ),
+        "untested": (
+            "{model} was not tested against {baseline}: " + _PAIR,
+            "未检验 {model} 与 {baseline} 的差异：" + _PAIR_ZH,
+        ),
+        "untested_because": (
+            "{model} was not tested against {baseline} ({reason}): " + _PAIR,
+            "未检验 {model} 与 {baseline} 的差异（{reason}）：" + _PAIR_ZH,
+        ),
+        "undecided": (
+            "There is no verdict on {model} against {baseline} ({reason}): " + _PAIR,
+            "无法判断 {model} 与 {baseline} 的优劣（{reason}）：" + _PAIR_ZH,
+        ),
+        "alike": (
+            "{model} and {baseline} differ by too little to show: {metric} {value} against {baseline_value}.",
+            "{model} 与 {baseline} 的差异小于所显示的精度：{metric} 为 {value} 对 {baseline_value}。",
+        ),
+        "setback": ("But {model} is clearly worse on {metrics}.", "但 {model} 在以下指标上明显更差：{metrics}。"),
+        "setback.metric": ("{metric} ({value} against {baseline_value})", "{metric}（{value} 对 {baseline_value}）"),
+        "many": (
+            "Compared with {baseline} on {metric}, {clauses}.",
+            "以 {metric} 衡量，与 {baseline} 相比：{clauses}。",
+        ),
+        "many.better": ("{models} did better", "{models} 更好"),
+        "many.worse": ("{models} did worse", "{models} 更差"),
+        "many.unclear": ("{models} showed no clear difference", "{models} 没有明显差异"),
+        "many.untested": ("{models} went untested", "{models} 未经检验"),
+        "undefined": ("{metric} is undefined: {reason}.", "{metric} 无定义：{reason}。"),
+        "alone": ("{metric} is {value}{interval}.", "{metric} 为 {value}{interval}。"),
+        "unjudged": (
+            "{metric} is {value}, with no verdict ({reason}).",
+            "{metric} 为 {value}，无法作出结论（{reason}）。",
+        ),
+        "chance": (
+            "{metric} is {value}{interval}, but the predictions are not clearly better than guessing.",
+            "{metric} 为 {value}{interval}，但预测并不明显优于随机猜测。",
+        ),
+        "trivial.untested": (
+            "{metric} is {value}, against the trivial predictor's {trivial}.",
+            "{metric} 为 {value}，朴素基准为 {trivial}。",
+        ),
+        "trivial.better": (
+            "{metric} is {value}{interval}, clearly ahead of the trivial predictor's {trivial}.",
+            "{metric} 为 {value}{interval}，明显优于朴素基准的 {trivial}。",
+        ),
+        "trivial.worse": (
+            "{metric} is {value}{interval}, clearly worse than the trivial predictor's {trivial}.",
+            "{metric} 为 {value}{interval}，明显差于朴素基准的 {trivial}。",
+        ),
+        "trivial.unclear": (
+            "{metric} is {value}{interval}, not clearly ahead of the trivial predictor's {trivial}.",
+            "{metric} 为 {value}{interval}，并不明显优于朴素基准的 {trivial}。",
+        ),
+    }
+)

@@ -1,0 +1,125 @@
+"""The answer in one sentence, and what must be said against it."""
+
+from __future__ import annotations
+
+import math
+
+from tallymark.catalogue import Metric
+from tallymark.display.formats import figure, level
+from tallymark.measuring.measurements import Measurements
+from tallymark.measuring.sentences import say
+from tallymark.messages.message import Message, Text, joined, sentences, series
+from tallymark.records import Comparison, ModelResult
+
+NOTABLE_SCORE_GAP, NOTABLE_LOSS_RATIO = 0.02, 1.1
+MOST_SETBACKS = 2
+
+
+def verdict(measured: Measurements) -> Message:
+    headline = measured.headline
+    tests = [test for test in measured.comparisons if test.metric == headline.name]
+    if not tests or all(math.isnan(test.difference) for test in tests):
+        return _of_one(measured)
+    first = _of_two(measured, tests[0]) if len(tests) == 1 else _of_many(headline, tests)
+    clear = [test for test in tests if test.outcome == "better" or (test.outcome == "worse" and len(tests) == 1)]
+    setbacks = [sentence for test in clear if (sentence := _setback(measured, test))]
+    return sentences([first, *setbacks[:MOST_SETBACKS]])
+
+
+def _of_many(headline: Metric, tests: list[Comparison]) -> Message:
+    kinds = {
+        kind: [test.model for test in tests if _kind(test) == kind]
+        for kind in ("better", "worse", "unclear", "untested")
+    }
+    parts = [say(f"many.{kind}", models=series(models, 6)) for kind, models in kinds.items() if models]
+    if kinds["untested"] and (reason := next(test.reason for test in tests if _kind(test) == "untested")):
+        parts[-1] = say("because", clause=parts[-1], reason=reason)
+    return say("many", metric=headline.caption, baseline=tests[0].baseline, clauses=joined(parts, "; ", "；"))
+
+
+def _kind(test: Comparison) -> str:
+    return "untested" if math.isnan(test.low) else test.outcome
+
+
+def _title(model: ModelResult, metric: Metric) -> Message:
+    return say("cross_fitted", metric=metric.caption) if metric.name in model.cross_fitted else metric.caption
+
+
+def _interval(low: float, high: float, measured: Measurements, signed: bool, like: float) -> Text:
+    if (confidence := measured.data.options.confidence) is None or math.isnan(low):
+        return ""
+    limits = {
+        "low": figure(low, measured.headline, signed, like),
+        "high": figure(high, measured.headline, signed, like),
+    }
+    return say("interval", level=level(confidence), **limits)
+
+
+def _of_one(measured: Measurements) -> Message:
+    headline, has_intervals = measured.headline, measured.data.options.confidence is not None
+    model = next(model for model in reversed(measured.results.values()) if headline.name in model.metrics)
+    estimate, name = model.metrics[headline.name], _title(model, headline)
+    if len(measured.results) > 1:
+        name = say("of_model", metric=name, model=model.name)
+    if math.isnan(estimate.value):
+        return say("undefined", metric=name, reason=estimate.reason)
+    interval = _interval(estimate.low, estimate.high, measured, False, estimate.value)
+    told = {"metric": name, "value": figure(estimate.value, headline), "interval": interval}
+    standing = measured.standings.get(model.name) if measured.judged is headline else None
+    if model.name in measured.guessing and standing in (None, "better"):
+        return say("chance", **told)
+    if standing is None:
+        has_reason = estimate.reason and has_intervals and not headline.no_interval
+        return say("unjudged" if has_reason else "alone", reason=estimate.reason, **told)
+    trivial = figure(measured.trivial[headline.name].value, headline)
+    return say(f"trivial.{standing if has_intervals else 'untested'}", trivial=trivial, **told)
+
+
+def _figures(measured: Measurements, metric: Metric, model: str, other: str) -> dict[str, Text]:
+    value, baseline_value = (
+        figure(measured.results[name].metrics[metric.name].value, metric) for name in (model, other)
+    )
+    return {"metric": _title(measured.results[model], metric), "value": value, "baseline_value": baseline_value}
+
+
+def _of_two(measured: Measurements, test: Comparison) -> Message:
+    headline, kind = measured.headline, _kind(test)
+    like = measured.results[test.baseline].metrics[headline.name].value
+    if test.reason and measured.data.options.confidence is not None and not headline.no_interval:
+        why_untested = "untested_because" if math.isnan(test.p_value) else "undecided"
+        kind = why_untested if kind == "untested" else "alike"
+    return say(
+        kind,
+        model=test.model,
+        baseline=test.baseline,
+        difference=figure(test.difference, headline, True, like),
+        interval=_interval(test.low, test.high, measured, True, like),
+        reason=test.reason,
+        **_figures(measured, headline, test.model, test.baseline),
+    )
+
+
+def _setback(measured: Measurements, won: Comparison) -> Message | None:
+    """The main metrics on which the winner of a comparison is clearly and materially worse."""
+    winner, loser = (won.model, won.baseline) if won.outcome == "better" else (won.baseline, won.model)
+    described = zip(measured.metrics, measured.infos, strict=True)
+    main = {metric.name: metric for metric, info in described if info.prominent and info.better != "zero"}
+    lost = [
+        main[test.metric]
+        for test in measured.comparisons
+        if (test.model, test.baseline) == (won.model, won.baseline)
+        and test.metric in main
+        and test.outcome not in ("unclear", won.outcome)
+    ]
+    clauses = [
+        say("setback.metric", **_figures(measured, metric, winner, loser))
+        for metric in lost
+        if _is_material(metric, *(measured.results[name].metrics[metric.name].value for name in (winner, loser)))
+    ]
+    return say("setback", model=winner, metrics=series(clauses)) if clauses else None
+
+
+def _is_material(metric: Metric, worse: float, better: float) -> bool:
+    if metric.in_target_units or (metric.better == "lower" and metric.reads != "labels"):
+        return abs(worse - better) > (NOTABLE_LOSS_RATIO - 1) * abs(better)
+    return abs(better - worse) > NOTABLE_SCORE_GAP

@@ -1,0 +1,51 @@
+"""What was assumed about scores, where several tasks assume the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tallymark.engine.data import TalliedData
+from tallymark.messages.message import Message, Phrasebook, series
+from tallymark.tasks.model import Model
+
+OF_MODELS = Phrasebook(
+    {
+        "pred_is_score": ("{models}: fractional predictions are scores.", "{models} 的预测值含小数，视为分数。"),
+        "higher_is_positive": ("{models}: higher scores mean positive.", "{models} 的分数越高越可能为正。"),
+        "lower_is_positive": ("{models}: lower scores mean positive.", "{models} 的分数越低越可能为正。"),
+        "default_cutoff": (
+            "{models}: scores lie within 0 and 1, so the cut-off is 0.5.",
+            "{models} 的分数介于 0 与 1 之间，阈值取 0.5。",
+        ),
+        "not_probabilities": ("{models}: scores are not probabilities.", "{models} 的分数不是概率。"),
+        "complement": ("{models}: the probability of positive is 1 - score.", "{models} 的正类概率为 1 - 分数。"),
+        "confidence": (
+            "{models}: the score is the predicted class's confidence.",
+            "{models} 的分数视为预测类别的置信度。",
+        ),
+        "score_unused": ("{models}: this task has no use for a single score.", "{models} 的单列分数在此任务中未使用。"),
+        "sums": (
+            "{models}: class scores do not sum to 1, and are used as given.",
+            "{models} 的各类别分数之和不为 1，按原值使用。",
+        ),
+    }
+)
+
+
+def about_models(**models: Sequence[str]) -> Iterator[Message]:
+    """Takes the names of the models that each of `OF_MODELS` holds for."""
+    return (OF_MODELS(key, models=series(names)) for key, names in models.items() if names)
+
+
+def with_scores(data: TalliedData, models: Sequence[Model]) -> list[Model]:
+    names = {*data.schema.having("score"), *data.schema.having("class_scores"), *data.task.scoring_preds}
+    return [model for model in models if model.name in names]
+
+
+def order_of_columns(data: TalliedData) -> Iterator[Message]:
+    """Said once, if columns of class scores were matched to classes by their place alone."""
+    for model, classes in data.task.score_classes:
+        if data.options.labels is None and ("class_scores", model) not in data.schema.column_names:
+            order = series(classes, 4)
+            yield Message("The score columns are {labels}, in that order.", "分数各列依次对应 {labels}。", labels=order)
+            return

@@ -1,0 +1,120 @@
+"""Which estimator reads which of a model's tallies, for each kind of metric."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Sequence
+from functools import partial
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from tallymark.catalogue import Metric
+from tallymark.catalogue.record import (
+    CalibrationMetric,
+    CountMetric,
+    ErrorMetric,
+    MeanMetric,
+    MedianMetric,
+    ProbabilityLoss,
+)
+from tallymark.engine.groups import Group
+from tallymark.engine.tallies import present
+from tallymark.inference.error_estimator import ErrorEstimator, MedianEstimator
+from tallymark.inference.estimator import Estimator, MeanOverParts
+from tallymark.inference.mean_estimator import MeanEstimator, TableLossEstimator
+from tallymark.inference.walk import ExtraScans, Walk
+from tallymark.inputs.rows import Rows
+from tallymark.messages.errors import InputError
+from tallymark.tallies.means import MeanTally
+from tallymark.tasks.base import PairReader
+from tallymark.tasks.model import Model, Walked
+from tallymark.tasks.regression import targets
+
+Estimators = dict[str, Estimator]  # by metric
+
+
+class Prepared(NamedTuple):
+    estimators: Estimators
+    scanned: dict[Hashable, object]  # what the extra scans found in the first group
+
+
+def prepare(
+    model: Model,
+    groups: list[Group],
+    metrics: Sequence[Metric],
+    with_variance: Collection[str],
+    extra: ExtraScans | None = None,
+) -> Prepared:
+    """Estimators of the metrics that the model can give. `extra` scans go along on the walk over its score."""
+    wanted = [metric for metric in metrics if model.can_give(metric)]
+    walked = [metric for metric in wanted if isinstance(metric, Walked) and _is_walked(model, metric)]
+    walks = model.walks(groups, walked, with_variance, extra or {}) if walked or extra else []
+    estimators = {metric.name: _mean_of([walk.estimator(metric) for walk in walks], True) for metric in walked}
+    shared: dict[type, Estimator] = {}
+    for metric in wanted:
+        if metric.name in estimators:
+            continue
+        if isinstance(metric, MeanMetric):
+            each = [_mean_estimator(model, groups, metric, output) for output in range(model.outputs)]
+            estimators[metric.name] = _mean_of(each, False)
+        else:
+            if type(metric) not in shared:
+                shared[type(metric)] = _shared_estimator(model, groups, metric)
+            estimators[metric.name] = shared[type(metric)]
+    return Prepared(estimators, {key: walks[0].results[0][key] for key in extra or ()})
+
+
+def _is_walked(model: Model, metric: Walked) -> bool:
+    is_of_probabilities = isinstance(metric, CalibrationMetric | ProbabilityLoss)
+    return model.data.task.walks_losses or not is_of_probabilities
+
+
+def _mean_of(parts: Sequence[Estimator], skips_undefined: bool) -> Estimator:
+    """Over classes, of which some may have no value, or over outputs."""
+    return parts[0] if len(parts) == 1 else MeanOverParts(parts, skips_undefined)
+
+
+def _shared_estimator(model: Model, groups: list[Group], metric: Metric) -> Estimator:
+    """One that serves every metric of this kind."""
+    if isinstance(metric, CountMetric):
+        return model.label_estimator(groups)
+    tallies = model.in_groups(groups)
+    if isinstance(metric, CalibrationMetric):
+        return Walk([present(own.confidence) for own in tallies], [metric], (), 0.0, _no_rows).estimator(metric)
+    reads = [partial(targets, ("pred", model.name), output) for output in range(model.outputs)]
+    if isinstance(metric, ErrorMetric):
+        each = [ErrorEstimator([own.errors[at] for own in tallies], read) for at, read in enumerate(reads)]
+        return _mean_of(each, False)
+    if isinstance(metric, MedianMetric):
+        sizes = [model.data.tallies.groups[group].size for group in groups]
+        by_output = zip(*(own.absolute_errors for own in tallies), strict=True)
+        return _mean_of([MedianEstimator(own, sizes, read) for own, read in zip(by_output, reads, strict=True)], False)
+    raise TypeError(f"No estimator reads a {type(metric).__name__}.")
+
+
+def _no_rows(rows: Rows) -> NoReturn:
+    raise TypeError("A calibration error has no interval, so it reads no rows.")
+
+
+def _mean_estimator(model: Model, groups: list[Group], metric: MeanMetric, output: int) -> Estimator:
+    read = model.mean_reader(metric, output)
+    if model.data.task.needs_rows_for(metric):
+        tallies = [_tally_in_memory(model, group, metric, read) for group in groups]
+    else:
+        tallies = [present(own.means)[metric.name][output] for own in model.in_groups(groups)]
+    if isinstance(metric, ProbabilityLoss):
+        lowest = np.array([present(own.extent).low for own in model.in_groups(groups)])
+        return TableLossEstimator(metric.per_row, tallies, read, lowest)
+    return MeanEstimator(metric.per_row, tallies, read)
+
+
+def _tally_in_memory(model: Model, group: Group, metric: MeanMetric, read: PairReader) -> MeanTally:
+    if (rows := model.data.rows_in_memory(group)) is None:
+        raise InputError(
+            "{metric} needs all rows on one machine. Pass arrays, a frame or files, or leave it out.",
+            "{metric} 需要把所有样本放在同一台机器上。请传入数组、数据框或文件，或去掉该指标。",
+            metric=metric.name,
+        )
+    truth, pred = read(rows)
+    constant = metric.best_constant(truth, pred, rows.weight) if metric.is_relative and metric.best_constant else None
+    return MeanTally.of(metric.per_row, truth, pred, rows.weight, constant)

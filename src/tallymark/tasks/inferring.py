@@ -1,0 +1,79 @@
+"""Infer the task and say why, or stop and name the option that settles it."""
+
+from __future__ import annotations
+
+from tallymark.catalogue import Metric
+from tallymark.engine.options import Options
+from tallymark.engine.schema import Schema
+from tallymark.engine.values import FEW_VALUES, ValueSummary
+from tallymark.inputs.rows import TRUTH
+from tallymark.messages.message import Message
+from tallymark.tasks.base import Task
+from tallymark.tasks.binary import Binary
+from tallymark.tasks.class_names import Undecided
+from tallymark.tasks.multiclass import Multiclass
+from tallymark.tasks.multilabel import Multilabel
+from tallymark.tasks.refusals import check_any_task
+from tallymark.tasks.regression import Regression
+
+TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Multilabel, Regression)}
+
+
+def plan_task(values: ValueSummary, schema: Schema, options: Options) -> Task:
+    kind = TASKS[options.task] if options.task else infer_task(values, schema, options)[0]
+    task = kind.planned(values, schema, options)
+    check_any_task(schema, options)
+    return task
+
+
+def expects_classes(options: Options) -> bool:
+    """Whether the options alone say that the truth holds classes."""
+    return bool(options.labels) or options.task not in (None, Regression.name)
+
+
+def task_for(metric: Metric, has_table_of_truth: bool) -> type[Task]:
+    """The one in which to read plain predictions for this metric alone."""
+    if "regression" in metric.situations:
+        return Regression
+    if has_table_of_truth:
+        return Multilabel
+    return Multiclass if "classes" in metric.situations else Binary
+
+
+def task_of_classes(count: int) -> type[Task]:
+    return Binary if count == 2 else Multiclass
+
+
+def infer_task(values: ValueSummary, schema: Schema, options: Options) -> tuple[type[Task], Message]:
+    """The task, by the first rule that fits, and the reason."""
+    truth = values.columns[TRUTH]
+    preds = [column for key, column in values.columns.items() if key != TRUTH]
+    if TRUTH in schema.widths:
+        if truth.values <= {0, 1} and all(pred.fractions or pred.values <= {0, 1} for pred in preds):
+            return Multilabel, Message("the truth is a table of 0 and 1", "真实值为 0/1 表格")
+        return Regression, Message("the truth is a table of numbers", "真实值为数值表格")
+    if counts := [len(options.labels)] if options.labels else list(schema.widths.values()):
+        return task_of_classes(counts[0]), Message(
+            "{count} classes were given", "给定了 {count} 个类别", count=counts[0]
+        )
+    if len(truth.values) == 2:
+        return Binary, Message("the truth has two values", "真实值只有两种")
+    everything = truth.values.union(*(pred.values for pred in preds))
+    suggests_two = options.positive is not None or not preds or everything <= {0, 1} or everything == {-1, 1}
+    if len(truth.values) == 1 and suggests_two:
+        return Binary, Message(
+            "the truth has a single value, taken as one of two classes", "真实值只出现了两类中的一类"
+        )
+    if truth.text:
+        return Multiclass, Message("the truth is text", "真实值为文本")
+    if any(column.fractions for column in (truth, *preds)):
+        return Regression, Message("some values are not whole numbers", "数据含小数")
+    if len(everything) > FEW_VALUES or any(column.many for column in (truth, *preds)):
+        raise Undecided(
+            "The truth and predictions are whole numbers with over {few} distinct values, so they could be "
+            "classes or counts. Pass {option.task:multiclass} or {option.task:regression}.",
+            "真实值和预测值都是整数，且取值超过 {few} 种，既可能是类别也可能是计数。"
+            "请传入 {option.task:multiclass} 或 {option.task:regression}。",
+            few=FEW_VALUES,
+        )
+    return Multiclass, Message("the values are a few whole numbers", "数据为少数几种整数")

@@ -1,1 +1,0 @@
-"""Tables of plain text, built once and drawn by the screen, the page and Markdown alike."""

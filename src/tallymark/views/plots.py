@@ -1,0 +1,54 @@
+"""Draw a section's plots on Matplotlib. The page draws with the same functions."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from matplotlib.axes import Axes
+
+from tallymark.analyses.report import Report
+from tallymark.analyses.section import Section
+from tallymark.display import fonts
+from tallymark.display.chart import Chart
+from tallymark.records import ModelResult
+
+
+def draw(report: Report, kind: str, ax: Axes | None = None, lang: str = "en", model: str | None = None) -> Axes:
+    """Draw one plot on `ax`, or on a new pyplot figure.
+
+    Curves and slices show every model unless `model` names one. The other kinds show the last by default.
+    """
+    section, models = _chosen(report, kind, model)
+    owns_figure = ax is None
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(layout="constrained").add_subplot()
+    chart = Chart(ax, report, models, report.words(lang), owns_figure)
+    paint(section, kind, chart)
+    if not fonts.cover(chart.texts()):
+        fonts.warn_of_missing_font()
+    return ax
+
+
+def paint(section: Section, kind: str, chart: Chart) -> None:
+    getattr(import_module(f"{type(section).__module__}.plots"), kind)(section, chart)
+    # Names are text: `$x$` is no formula.
+    for text in chart.texts():
+        text.set_parse_math(False)
+        text.set_usetex(False)
+
+
+def _chosen(report: Report, kind: str, name: str | None) -> tuple[Section, list[ModelResult]]:
+    homes = {each: section for section in report.sections for each in section.plots}
+    if kind not in homes:
+        raise ValueError(f"There is no plot of kind {kind!r}. Pass one of: {', '.join(sorted(homes))}.")
+    names = [model.name for model in report.models]
+    if name is not None and name not in names:
+        raise ValueError(f"There is no model named {name!r}. Pass model= one of: {', '.join(map(repr, names))}.")
+    able = homes[kind].plotted(kind, report)
+    if not (models := [model for model in report.models if model.name in able and name in (None, model.name)]):
+        subject = f"The {kind} plot" if name is None else f"The {kind} plot of {name!r}"
+        possible = ", ".join(other for other, section in homes.items() if section.plotted(other, report)) or "none"
+        raise ValueError(f"{subject} needs {homes[kind].plots[kind]}. Plots that this result can give: {possible}.")
+    return homes[kind], models
