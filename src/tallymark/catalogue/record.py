@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from math import inf
+from math import inf, isfinite
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
 from tallymark.catalogue.reasons import ONE_CLASS
@@ -102,6 +102,11 @@ class Metric(Entry):
     @property
     def caption(self) -> Message:
         return Message(*self.title)
+
+    @property
+    def is_like_a_share(self) -> bool:
+        """Whether its limits are those of a share of its range."""
+        return isfinite(self.range[1] - self.range[0])
 
     @property
     def needs_rows(self) -> bool:
@@ -207,6 +212,10 @@ class ProbabilityLoss(MeanMetric):
     estimator: ClassVar[type[ScanEstimator]] = BinaryLossEstimator
 
     _arithmetic = ("per_row", "worst", "of_shares")
+
+    @property
+    def is_like_a_share(self) -> bool:
+        return False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

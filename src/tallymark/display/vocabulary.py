@@ -25,6 +25,8 @@ COMMON = Phrasebook(
         "trivial": ("Trivial", "朴素基准"),
         "difference": ("Difference", "差值"),
         "p_value": ("p", "p 值"),
+        "specificity": ("Specificity", "特异度"),
+        "threshold": ("Threshold", "阈值"),
         "flagged": ("Flagged", "判正比例"),
         "cost": ("Cost", "成本"),
         "precision": ("Precision", "精确率"),

@@ -97,7 +97,7 @@ def _limits(value: Array, metric: Metric, spread: Spread, caution: Caution) -> L
     """On a scale that suits the metric's range. NaN where there is no spread to go on."""
     lowest, highest = metric.range
     critical = critical_value(spread.confidence, np.minimum(spread.freedom, caution.freedom))
-    if math.isfinite(highest - lowest) and metric.reads != "probabilities":
+    if metric.is_like_a_share:
         width = highest - lowest
         share = np.clip((value - lowest) / width, 0, 1)
         limits = _limits_of_share(share, spread._replace(variance=spread.variance / width / width), caution, critical)

@@ -6,7 +6,6 @@ say = Phrasebook(
     {
         "confusion_matrix": ("Confusion matrix", "混淆矩阵"),
         "classes": ("Classes", "各类别表现"),
-        "specificity": ("Specificity", "特异度"),
         "class": ("Class", "类别"),
         "support": ("Support", "样本数"),
         "truth_by_pred": ("True \\ predicted", "真实 \\ 预测"),

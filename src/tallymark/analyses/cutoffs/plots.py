@@ -31,7 +31,7 @@ def cutoff(section: Cutoffs, chart: Chart) -> None:
         costs.set_zorder(chart.ax.get_zorder() - 1)
         chart.ax.patch.set_visible(False)
     finish_along_scores(
-        chart, "plot.cutoff", "plot.threshold", words.listing([words("precision"), words("recall"), words("f1")])
+        chart, "plot.cutoff", "threshold", words.listing([words("precision"), words("recall"), words("f1")])
     )
 
 

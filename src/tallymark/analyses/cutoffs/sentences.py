@@ -13,7 +13,6 @@ say = Phrasebook(
             "{mark} 交叉拟合值：在未参与选择阈值的样本上评估；本表其余数值来自选择阈值的样本。",
         ),
         "plot.cutoff": ("Choice of cut-off", "阈值选择"),
-        "plot.threshold": ("Threshold", "阈值"),
         "plot.cutoff_at": ("Cut-off: {condition}", "阈值：{condition}"),
         "rule.default": ("the default for probabilities", "概率的默认阈值"),
         "rule.fixed": ("as given", "指定阈值"),
