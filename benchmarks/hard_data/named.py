@@ -20,6 +20,19 @@ def points_of_a_curve(pos, gap, rate=0.2):
     return lambda rng: {"truth": y, "score": named(gap * y + noises(rng, len(y)))}, truth
 
 
+@regime({"n": 100, "top": 0.5}, {"n": 1000, "top": 0.04}, {"n": 3000, "top": 0.5})
+def net_benefits(n, top):
+    """Two models see the same uniform risk through the same amount of noise."""
+
+    def draw(rng, rows=n):
+        risk = rng.uniform(0, top, rows)
+        return {"truth": rng.random(rows) < risk, "score": named(np.minimum(risk * np.exp(0.3 * noises(rng, rows)), 1))}
+
+    large = draw(np.random.default_rng(1), BIG)
+    worth = {t: (large["score"]["a"] >= t) * np.where(large["truth"], 1, -t / (1 - t)) for t in (top / 5, top)}
+    return draw, {f"net_benefit@{t:g}": values.mean() for t, values in worth.items()}
+
+
 GMEAN = tallymark.count_metric("gmean", lambda tp, fp, fn, tn: np.sqrt(tp / (tp + fn) * tn / (tn + fp)))
 CAUGHT = tallymark.row_metric("caught", lambda truth, pred: 5 * truth * pred - 2 * (1 - truth) * pred)
 

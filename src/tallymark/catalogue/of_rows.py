@@ -4,6 +4,7 @@ from functools import partial
 
 from tallymark.catalogue.record import (
     ANY,
+    BINARY,
     CLASSES,
     NON_NEGATIVE,
     ONE_LABEL,
@@ -77,6 +78,16 @@ def top_k(k: float) -> MeanMetric:
     )
 
 
+def net_benefit(threshold: float) -> MeanMetric:
+    return MeanMetric(
+        "net_benefit", None, "higher", (-threshold / (1 - threshold), 1.0), ("Net benefit", "净获益"),
+        ("True positives per row, less false ones weighed by the odds of the threshold; acting on no one scores 0.",
+         "每个样本的真阳性数，减去按阈值几率折算的假阳性数；全部不干预为 0。"),
+        per_row=partial(probabilities.net_benefits, threshold), reads="probabilities", situations=BINARY,
+        of_shares=partial(probabilities.net_benefit_of_shares, threshold),
+    )
+
+
 def dcg(k: float) -> MeanMetric:
     return MeanMetric(
         "dcg", "dcg_score", "higher", ANY, ("DCG", "折损累计增益"),
@@ -97,7 +108,9 @@ def ndcg(k: float) -> MeanMetric:
 
 
 RANK = Domain(Message("a whole number from 1 up", "不小于 1 的整数"), lambda k: k >= 1 and k.is_integer())
+RISK = Domain(Message("a probability between 0 and 1", "大于 0 且小于 1 的概率"), lambda risk: 0 < risk < 1)
 FAMILIES = (
+    Family("net_benefit", net_benefit, RISK, example=0.1),
     Family("top_k", top_k, RANK, example=5, default=2),
     Family("dcg", dcg, RANK, example=5, default=0),
     Family("ndcg", ndcg, RANK, example=5, default=0),

@@ -10,6 +10,7 @@ import numpy as np
 from tallymark.formulas.ranking import Scan
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.tables import cells_at
+from tallymark.tallies.counts import Quantity
 from tallymark.tallies.scores import Span
 from tallymark.tallies.sorted_values import Sorted
 
@@ -38,6 +39,26 @@ def binary_brier(is_positive: bool | Array, probability: Array) -> Array:
 def from_scores(scores: Array, offset: float) -> Array:
     """`offset` is 1 where a low score meant positive: the score is then held as -s, and the probability is 1 - s."""
     return np.add(scores, offset, dtype=np.float64) if offset else scores
+
+
+def net_benefit(threshold: Quantity, tp: Quantity, fp: Quantity) -> Quantity:
+    """Whoever acts from this probability on rates a false alarm at its odds (Vickers and Elkin 2006)."""
+    return tp - fp * (threshold / (1 - threshold))
+
+
+def net_benefits(threshold: float, is_positive: Array, given: Array) -> Array:
+    """Of each row. A probability that was written as the threshold counts, however it has been rounded since."""
+    is_flagged = given >= np.float64(least_flagged(threshold, given.dtype))
+    return net_benefit(threshold, is_flagged & is_positive, is_flagged & ~is_positive)
+
+
+def least_flagged(threshold: Quantity, dtype: np.dtype) -> Quantity:
+    return threshold - float(np.finfo(dtype).eps) / 2
+
+
+def net_benefit_of_shares(threshold: float, shares: Array, has_positive: bool) -> float:
+    """The better of acting on everyone and on no one."""
+    return max(float(net_benefit(threshold, shares[1], shares[0])), 0.0)
 
 
 def log_losses(truth: Array, given: Array, clip: float | None = None) -> Array:
