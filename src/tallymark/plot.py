@@ -15,6 +15,7 @@ __all__ = [
     "calibration",
     "confusion_matrix",
     "cutoff",
+    "decision_curve",
     "det",
     "gain",
     "ks",
@@ -91,6 +92,11 @@ def scores(truth: Given = None, score: Given = None, *, ax: Axes | None = None, 
 def cutoff(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Precision, recall and cost against the threshold."""
     return _of_scores("cutoff", "roc_auc", truth, score, ax, options)
+
+
+def decision_curve(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The net benefit of acting from each probability on, against acting on everyone and on no one."""
+    return _of_scores("decision_curve", "roc_auc", truth, score, ax, options)
 
 
 def residuals(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:

@@ -65,7 +65,7 @@ def partitioned(frame):
 @pytest.mark.parametrize(
     "given",
     [
-        {"truth": "y", "score": "a"},
+        {"truth": "y", "score": "a", "thresholds": [0.1, 0.25, 0.9]},
         {"truth": "y", "score": "b", "weight": "w", "by": "g", "lower_is_positive": True},
         {"truth": "y", "score": "a", "cutoff": 0.3, "cost_fp": 1, "cost_fn": 3, "amount": "w"},
         {"truth": "c", "pred": ["c1", "c2"], "by": "g"},

@@ -1,6 +1,16 @@
 """What is worked out beyond the metrics and the verdict. Each analysis is one folder, which gives one `Section`."""
 
-from tallymark.analyses import calibration, classes, comparison, curves, cutoffs, dropped_rows, errors, slices
+from tallymark.analyses import (
+    calibration,
+    classes,
+    comparison,
+    curves,
+    cutoffs,
+    decision_curve,
+    dropped_rows,
+    errors,
+    slices,
+)
 from tallymark.analyses.section import Section
 
 # Findings, sheets and the parts of a page come in this order.
@@ -13,4 +23,5 @@ ANALYSES: tuple[type[Section], ...] = (
     slices.Slices,
     dropped_rows.DroppedRows,
     calibration.Calibration,
+    decision_curve.DecisionCurve,
 )

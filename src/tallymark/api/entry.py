@@ -46,6 +46,7 @@ def evaluate(
     cost_fp: float | None = None,
     cost_fn: float | None = None,
     amount: Given = None,
+    thresholds: float | Sequence[float] | None = None,
     confidence: float | None = 0.95,
     interval: str = "analytic",
     resamples: int = 1000,
@@ -83,6 +84,8 @@ def evaluate(
         A number, a metric to maximise ("f1", "ks"), or a constraint ("precision>=0.9", "recall.low>=0.8").
     cost_fp, cost_fn, amount
         Choose the cut-off of least cost. Each row's cost is multiplied by its `amount`.
+    thresholds
+        Scores at which to give the rates and the net benefit, in the table `thresholds`.
     confidence, interval, resamples, seed
         The level of the intervals, or None for none. `interval="bootstrap"` draws `resamples` resamples.
     lang
@@ -115,7 +118,8 @@ def run(
     """`arguments` are those of `evaluate`, and `for_checks` the metrics that checks will ask for."""
     with _tallied("evaluate", dict(arguments), progress, for_checks) as (data, paths, is_own_copy):
         # Whoever names a few metrics of a small sample is probably in a loop, and may never look at the rest.
-        defers = is_own_copy and data.options.metrics is not None and not data.schema.having("by")
+        asks_for_more = data.options.metrics is None or data.options.of_analyses or data.schema.having("by")
+        defers = is_own_copy and not asks_for_more
         return Evaluation(analyse(data, command, defers), data.options.lang, paths)
 
 
