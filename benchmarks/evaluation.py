@@ -22,6 +22,7 @@ def run():
     _extras()
     print()
     header("Work", "tallymark", "Peer", "Ratio")
+    _small_call()
     _bootstrap()
     _plot()
     _streaming()
@@ -59,6 +60,16 @@ def _extras():
 
 def _versus(name, ours, peer, theirs, target):
     row(name, duration(ours), f"{peer} {duration(theirs)}", against(name, theirs / ours, target))
+
+
+def _small_call():
+    if not wanted(name := "evaluate, AUC with its interval, 1,000 rows"):
+        return
+    truth, score = inputs.scores(1000)
+    ours, value = ours_timed(lambda: tallymark.evaluate(truth, score=score, metrics="roc_auc")["roc_auc"].value)
+    theirs, their_value = timed(lambda: sklearn.metrics.roc_auc_score(truth, score))
+    check_equal(value, their_value, name)
+    _versus(name, ours, "scikit-learn", theirs, 2)
 
 
 def _bootstrap():

@@ -12,6 +12,7 @@ from tallymark.catalogue import metric_named
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.paired import holm
 from tallymark.kernels import compiling
+from tallymark.tallies.score_rows import rows_by_class
 
 
 def values(result, model=None):
@@ -202,3 +203,13 @@ def test_the_bootstrap_draws_no_more_rows_than_there_are_whatever_the_weights():
     given = {"interval": "bootstrap", "resamples": 100, "metrics": "roc_auc"}
     estimate = tallymark.evaluate(np.arange(40) % 2, score=np.arange(40) / 40, weight=weight, **given)["roc_auc"]
     assert 0 <= estimate.low < estimate.high <= 1
+
+
+@pytest.mark.parametrize("close", [300, 30_000])
+def test_rows_are_ordered_by_bits_that_their_keys_have_no_room_for(close):
+    random = np.random.default_rng(0)
+    scores, truth = random.normal(size=100_000), random.random(100_000) < 0.5
+    scores[:close] = random.choice([-1.5, 0.25], close) * (1 + random.integers(0, 500, close) * 2.0**-52)
+    random.shuffle(scores)
+    for rows, members in zip(rows_by_class(truth, scores), (truth, ~truth), strict=True):
+        assert np.array_equal(scores[rows], np.sort(scores[members])) and members[rows].all()

@@ -154,6 +154,10 @@ def near_widest(widest: Gap, slack: float, positives: float, negatives: float) -
 
 
 def _ends_above(least: float, per_positive: float, per_negative: float, span: Span) -> list[Gap]:
+    tp_above, fp_above = span.above["weight"]
+    gained = max(span.positives.total() * per_positive, -span.negatives.total() * per_negative)
+    if tp_above * per_positive - fp_above * per_negative + gained < least - 1e-9:
+        return []  # Not even with one class wholly first.
     thresholds, tp, fp = span.steps()
     gaps = tp * per_positive - fp * per_negative
     steps = np.flatnonzero(gaps[1:] >= least) + 1

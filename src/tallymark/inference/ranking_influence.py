@@ -12,6 +12,7 @@ from tallymark.formulas import ranking
 from tallymark.formulas.ranking import Scan
 from tallymark.formulas.rates import or_zero
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.influence import move_precisions
 from tallymark.tallies.score_rows import rows_by_class
 from tallymark.tallies.scores import Scannable, Span
 
@@ -35,21 +36,19 @@ def of_auc(positives: float, negatives: float, span: Span) -> tuple[Local, Local
     """DeLong's placements, as shortfalls from 1 so that an AUC near 1 keeps its digits."""
     _, tp, fp = span.steps()
     scale = -0.5 / positives / negatives
-    return Local((fp[1:] + fp[:-1]) * scale, 0.0), Local((2 * positives - tp[1:] - tp[:-1]) * scale, 0.0)
+    outranking, outranked = fp[1:] + fp[:-1], tp[1:] + tp[:-1]
+    np.subtract(2 * positives, outranked, out=outranked)
+    outranking *= scale
+    outranked *= scale
+    return Local(outranking, 0.0), Local(outranked, 0.0)
 
 
 def of_average_precision(positives: float, negatives: float, span: Span) -> tuple[Local, Local]:
     """A row brings its own precision if positive, and moves the precision of every positive at or below it."""
     _, tp, fp = span.steps()
-    per_flagged = 1 / (tp[1:] + fp[1:])
-    precision = tp[1:] * per_flagged
-    moved = (tp[1:] - tp[:-1]) * per_flagged / positives
-    # As the two parts of complex numbers, both running sums take the time of one.
-    sums = np.empty(len(moved), complex)
-    np.multiply(moved * per_flagged, fp[1:], out=sums.real)
-    np.multiply(moved, -precision, out=sums.imag)
-    sums[::-1].cumsum(out=sums[::-1])
-    return Local(precision / positives + sums.real, sums[0].real), Local(sums.imag, sums[0].imag)
+    local = np.empty((2, len(tp) - 1))
+    carries = move_precisions(tp, fp, 1 / positives, local)
+    return Local(local[0], carries[0]), Local(local[1], carries[1])
 
 
 def _centre_of_area(best: float, value: float, positives: float, negatives: float) -> Array:
@@ -133,11 +132,12 @@ def of_rows(tally: Scannable, shifts: dict[Rule, Array], is_positive: Array, sco
             steps = (sizes != 0).nonzero()[0]
             if len(steps) < running[-1] - running[0]:
                 steps = steps.repeat(sizes.take(steps).astype(np.intp))
+            steps = steps[::-1].copy()  # NumPy indexes much faster with an array that runs forwards.
             values = np.empty((len(steps), len(shifts)))
             for column, (local, shift) in enumerate(by_rule):
-                np.add(local[side].steps[steps], shift[side], out=values[:, column])
+                np.add(local[side].steps.take(steps), shift[side], out=values[:, column])
             own = rows[side][len(rows[side]) - round(running[-1]) : len(rows[side]) - round(running[0])]
-            out.view(whole_row).put(own[::-1], values.view(whole_row))
+            out.view(whole_row).ravel()[own] = values.view(whole_row).ravel()
 
     tally.scan(spread)
     return out

@@ -103,6 +103,15 @@ def _label_differences(
         [*block.derived(read, partial(read, block)), *block.derived(read_base, partial(read_base, block))],
         block.weight,
     )
+    classes = max(map(len, tables)) // 4
+    if classes**4 <= min(
+        len(block) // 4, ROWS_TOGETHER
+    ):  # Rows that are alike count once, with the root of their summed squares.
+        first, second, third, fourth = (column.astype(np.uint16) for column in columns)
+        key = ((first * classes + second) * classes + third) * classes + fourth
+        squares = np.bincount(key, None if weight is None else weight * weight)
+        occupied = squares.nonzero()[0]
+        columns, weight = list(np.unravel_index(occupied, (classes,) * 4)), np.sqrt(squares[occupied])
     if only_disagreements:
         differing = (columns[1] != columns[3]).nonzero()[0]
         columns, weight = (
@@ -124,10 +133,10 @@ def _independent(request: Request, block: Rows) -> float:
     values = request.weighted(block)
     if request.strata is None:
         return _squared(values)
-    of_positives = values * request.strata.is_positive(block)
+    of_positives = _squared(values * request.strata.is_positive(block))
+    of_negatives = max(_squared(values) - of_positives, 0.0)
     return float(
-        _squared(of_positives) * unbiasing(request.strata.positives)
-        + _squared(values - of_positives) * unbiasing(request.strata.negatives)
+        of_positives * unbiasing(request.strata.positives) + of_negatives * unbiasing(request.strata.negatives)
     )
 
 

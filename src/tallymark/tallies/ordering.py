@@ -109,10 +109,25 @@ class Packing:
         short = (stops - sizes.cumsum()).repeat(sizes) + np.arange(sizes.sum())
         return [short, *map(slice, starts[is_long].tolist(), stops[is_long].tolist())]
 
+    def _mend(self, keys: Array) -> None:
+        """As `ordered` does. Only neighbours with one prefix can be out of order, so few values need fetching."""
+        alike = [
+            block.start + ((keys[1:][block] ^ keys[:-1][block]) < 1 << self.row_bits).nonzero()[0]
+            for block in chunks(len(keys) - 1)
+        ]
+        if sum(map(len, alike)) > len(keys) // 8:
+            self.ordered(keys)
+        elif alike:
+            firsts = np.concatenate(alike)
+            places = np.union1d(firsts, firsts + 1)
+            suspects = keys[places]
+            self.ordered(suspects)
+            keys[places] = suspects
+
     def rows(self, keys: Array, mended: bool = False) -> Array:
         """Turn sorted keys into their rows, in place."""
-        if not mended:
-            self.ordered(keys)
+        if self.shift and not mended:
+            self._mend(keys)
         keys &= (1 << self.row_bits) - 1
         return keys.view(np.int64)
 
