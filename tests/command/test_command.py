@@ -29,7 +29,7 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 def test_flags_are_evaluates_arguments():
-    names = {flag[0].split()[-1][2:].replace("-", "_") for section in flags.FLAGS.values() for flag in section}
+    names = {flag.names.split()[-1][2:].replace("-", "_") for group in flags.every_flag().values() for flag in group}
     assert names - {"check", "output"} == {*tallymark.evaluate.__kwdefaults__, "truth", "pred"} - {"data"}
 
 

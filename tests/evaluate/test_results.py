@@ -1,10 +1,12 @@
 """A result is plain data in the user's language, however much of it has been worked out."""
 
 import copy
+import gc
 import pickle
 
 import numpy as np
 import pytest
+from evaluate.situations import SITUATIONS, situation
 from support import binary_scores
 
 import tallymark
@@ -90,3 +92,18 @@ def test_a_fault_of_ours_is_not_blamed_on_the_input(tmp_path, monkeypatch):
     monkeypatch.setattr(Curves, "of", lambda measured: int("a bug"))
     with pytest.raises(ValueError, match="a bug"):
         run_command([str(tmp_path / "rows.csv")])
+
+
+@pytest.mark.parametrize("name", SITUATIONS)
+def test_tallies_are_freed_without_waiting_for_the_collector(name):
+    given = situation(name) | {"by": np.arange(240) % 2}
+    tallymark.evaluate(**given)
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        tallymark.evaluate(**given)
+        gc.collect()
+        assert [kind for kind in map(type, gc.garbage) if kind.__module__.startswith("tallymark")] == []
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()

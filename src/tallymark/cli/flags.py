@@ -112,12 +112,14 @@ def language_in(words: list[str]) -> str:
     return "zh" if "--lang=zh" in words or ("--lang", "zh") in itertools.pairwise(words) else "en"
 
 
-def _of_analyses() -> list[Flag]:
+def every_flag() -> dict[str, list[Flag]]:
+    """By their heading in --help, with those that analyses declare."""
     from tallymark.api.options import OF_ANALYSES
 
-    return [
+    declared = [
         Flag(f"--{name.replace('_', '-')}", each.placeholder, f"+ {each.meaning}") for name, each in OF_ANALYSES.items()
     ]
+    return FLAGS | {"further tables": declared}
 
 
 def parse(words: list[str]) -> dict[str, Any]:
@@ -135,7 +137,7 @@ def parse(words: list[str]) -> dict[str, Any]:
     formats = "CSV, TSV, Parquet, Arrow, JSON Lines or xlsx; a glob or a folder; - for standard input"
     parser.add_argument("data", nargs="+", metavar="FILE", help=formats)
     parser.add_argument("--version", action="version", version=f"tallymark {__version__}")
-    for section, flags in (FLAGS | {"further tables": _of_analyses()}).items():
+    for section, flags in every_flag().items():
         group = parser.add_argument_group(section)
         for names, placeholder, meaning, convert in flags:
             action = "append" if meaning.startswith("+") else _Once

@@ -15,8 +15,7 @@ from tallymark.inference.bootstrap import resample_ranking
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.estimator import Bounds, Caution, Influence, Measured, Spread, Strata, stored
 from tallymark.inference.intervals import Limits, unbiasing
-from tallymark.inference.ranking_influence import Placement
-from tallymark.inference.walk import Reader, ScanEstimator, Walk, read_once
+from tallymark.inference.walk import Reader, ScanEstimator, read_once
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 
@@ -32,17 +31,13 @@ class OrderEstimator(ScanEstimator[Measured]):
 
 
 class RankEstimator(OrderEstimator["RankMetric"]):
-    def __init__(self, walk: Walk) -> None:
-        super().__init__(walk)
-        self.placements: list[dict[str, Placement]] = [{} for _ in walk.tallies]
-
     def scans(self, metric: RankMetric, group: int, with_variance: bool) -> dict[Hashable, ranking.Scan]:
         name, tally = _basis(metric), self.walk.tallies[group]
         positives, negatives = self.walk.totals[group]["weight"]
         scans: dict[Hashable, ranking.Scan] = {name: metric.scan(tally) if callable(metric.scan) else metric.scan}
         if with_variance and positives and (negatives or metric.of_shares):
             placement = metric.influence(tally) if callable(metric.influence) else metric.influence
-            self.placements[group][name] = placement
+            self.walk.placements[group][name] = placement
             scans[name, "moments"] = ranking_influence.moments(placement.rule, positives, negatives)
         return scans
 
@@ -52,7 +47,7 @@ class RankEstimator(OrderEstimator["RankMetric"]):
     def variance(self, metric: RankMetric) -> Array:
         name, by_class = _basis(metric), np.zeros(self.walk.weight.shape)
         for group, result in enumerate(self.walk.results):
-            if name in self.placements[group]:
+            if name in self.walk.placements[group]:
                 by_class[:, group] = ranking_influence.class_variances(
                     result[name, "moments"], self._shifts(name, group)
                 )
@@ -80,7 +75,7 @@ class RankEstimator(OrderEstimator["RankMetric"]):
         return Strata(partial(_is_positive, self.walk.read), *self.walk.class_sizes[:, group].tolist())
 
     def influence(self, metric: RankMetric, group: int, rows: Rows | None) -> Influence | None:
-        placements = self.placements[group]
+        placements = self.walk.placements[group]
         if rows is None or _basis(metric) not in placements:
             return None
 
@@ -93,7 +88,7 @@ class RankEstimator(OrderEstimator["RankMetric"]):
 
     def _shifts(self, name: str, group: int) -> Array:
         result = self.walk.results[group]
-        centre = self.placements[group][name].centre(result[name], *self.walk.totals[group]["weight"])
+        centre = self.walk.placements[group][name].centre(result[name], *self.walk.totals[group]["weight"])
         return result[name, "moments"][..., 3] + centre
 
     def resampled(self, metric: RankMetric, group: int, resamples: int, seed: int) -> Array | None:

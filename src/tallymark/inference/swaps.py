@@ -5,6 +5,7 @@ If they are equally good, any such trade is as likely as what was seen, and lead
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -34,7 +35,8 @@ class Midway:
         places = [
             np.array([numbers.setdefault(name, len(numbers)) for name in estimator.roles()]) for estimator in estimators
         ]
-        self.own, self.classes = own, len(numbers)  # The classes of `own` come first, in their order.
+        self.own: CountEstimator = weakref.proxy(own)  # It holds this, and a cycle would keep both in memory.
+        self.classes = len(numbers)  # Those of `own` come first, in their order.
         self.reads = [
             estimator.read
             if (at == np.arange(len(at))).all()

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from tallymark.formulas.ranking import Scan, scan_together
 from tallymark.formulas.rates import or_zero
 from tallymark.inference.estimator import Estimator, Measured
+from tallymark.inference.ranking_influence import Placement
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_if_large
@@ -42,12 +44,15 @@ class Walk:
         )
         self.class_sizes = self.weight * or_zero((self.weight, self.squares))
         self.typical_weights = or_zero((self.squares, self.weight))
-        self._estimators = {kind: kind(self) for kind in {metric.estimator for metric in metrics}}
+        self.placements: list[dict[str, Placement]] = [{} for _ in tallies]  # by group and metric
+        # Estimators hold the walk. Holding them in turn would keep the scores until Python next collects cycles.
+        self._estimators: WeakValueDictionary[type, ScanEstimator] = WeakValueDictionary()
+        estimators = [self.estimator(metric) for metric in metrics]
 
         def walk(group: int) -> dict[Hashable, Any]:
             scans = dict(extra or {})
-            for metric in metrics:
-                scans |= self.estimator(metric).scans(metric, group, metric.name in with_variance)
+            for metric, estimator in zip(metrics, estimators, strict=True):
+                scans |= estimator.scans(metric, group, metric.name in with_variance)
             found = scan_together(tallies[group], {scan: scan for scan in scans.values()})  # Equal scans run once.
             return {key: found[scan] for key, scan in scans.items()}
 
@@ -55,7 +60,7 @@ class Walk:
         self.results = map_if_large(walk, range(len(tallies)), rows)
 
     def estimator(self, metric: ScanMetric | ProbabilityLoss) -> ScanEstimator:
-        return self._estimators[metric.estimator]
+        return self._estimators.setdefault(metric.estimator, metric.estimator(self))
 
 
 class ScanEstimator(Estimator[Measured]):
