@@ -33,8 +33,9 @@ def test_flags_are_evaluates_arguments():
     assert names - {"check", "output"} == {*tallymark.evaluate.__kwdefaults__, "truth", "pred"} - {"data"}
 
 
-def test_an_ordinary_run_loads_neither_numba_nor_scipy(tmp_path):
-    rows = "".join(f"{row % 2},{(row * 7919 % 10007 + 2000 * (row % 2)) / 1000}\n" for row in range(100_000))
+@pytest.mark.parametrize("count", [1000, 100_000])
+def test_an_ordinary_run_loads_neither_numba_nor_scipy(tmp_path, count):
+    rows = "".join(f"{row % 2},{(row * 7919 % 10007 + 2000 * (row % 2)) / 1000}\n" for row in range(count))
     (path := tmp_path / "p.csv").write_text("y_true,y_score\n" + rows)
     run = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], path], capture_output=True, text=True)
     assert run.returncode == 0 and "AUC" in run.stdout

@@ -12,7 +12,7 @@ import numpy as np
 
 from tallymark.tallies.counts import Quantity
 
-NEARLY_NORMAL = 2000  # degrees of freedom
+NEARLY_NORMAL = 100  # degrees of freedom
 
 
 @functools.cache
@@ -28,7 +28,9 @@ def critical_value(confidence: float, freedom: Quantity = math.inf) -> Quantity:
     first = (z**3 + z) / 4
     second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
     third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + (first + (second + third / freedom) / freedom) / freedom
+    fourth = (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160
+    fifth = (27 * z**11 + 339 * z**9 + 930 * z**7 - 1782 * z**5 - 765 * z**3 + 17955 * z) / 368640
+    return z + (first + (second + (third + (fourth + fifth / freedom) / freedom) / freedom) / freedom) / freedom
 
 
 def two_sided_p(statistic: Quantity, freedom: Quantity = math.inf) -> Quantity:
