@@ -114,3 +114,11 @@ def test_the_table_is_in_every_view(lang, title, tmp_path, capsys):
 def test_refusals(given, message):
     with pytest.raises(ValueError, match=message):
         tallymark.evaluate([0, 1], **given)
+
+
+def test_float32_scores_of_which_the_low_are_positive():
+    score = np.float32([0.8, 0.9, 0.8, 0.1] * 50)
+    result = tallymark.evaluate(
+        [0, 0, 1, 1] * 50, score=score, lower_is_positive=True, metrics="net_benefit@0.2", thresholds=np.array(0.8)
+    )
+    assert [result["net_benefit@0.2"].value, *result.thresholds["net_benefit"]] == pytest.approx([0.4375] * 2)

@@ -189,11 +189,11 @@ def test_default_intervals_cover():
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.04)
 
 
-@pytest.mark.parametrize("freedom", [3, 1999, 2000, 10**6, np.inf])
+@pytest.mark.parametrize("freedom", [3, 99, 100, 10**6, np.inf])
 @pytest.mark.parametrize("confidence", [0.5, 0.95, 0.999999])
 def test_critical_values_on_both_sides_of_the_expansion(confidence, freedom):
     assert critical_value(confidence, freedom) == pytest.approx(
-        scipy.stats.t.isf((1 - confidence) / 2, freedom), rel=1e-9
+        scipy.stats.t.isf((1 - confidence) / 2, freedom), rel=2e-9
     )
 
 

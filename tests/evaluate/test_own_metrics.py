@@ -1,5 +1,7 @@
 """Users' own metrics, against the built-in ones that they imitate and against plain NumPy."""
 
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -116,9 +118,53 @@ def test_the_scorer_takes_them():
         (lambda: row_metric("own", lambda truth, pred: np.mean(truth - pred)), "one number for each row"),
         (lambda: row_metric("own", lambda truth, pred: np.where(truth > 1, np.nan, pred)), "nan for the truth 1.5"),
         (lambda: [row_metric("own", np.subtract), row_metric("own", np.add)], "Two metrics"),
+        (lambda: count_metric("own", lambda tp, fp, fn, tn: tp / np.sum([tp, fp, fn, tn])), "mixes the elements"),
+        (lambda: count_metric("own", lambda tp, fp, fn, tn: np.mean([tp / fn, tn / fp])), "mixes the elements"),
+        (lambda: count_metric("own", lambda tp, fp, fn, tn: 5 * tp - fp, range=(0, 1)), "outside range"),
+        (lambda: row_metric("own", lambda truth, pred: 1 if truth == pred else 0), "function of own failed"),
+        (lambda: row_metric("rows", np.subtract), "column called"),
         (lambda: np.subtract, "row_metric or count_metric"),
     ],
 )
 def test_refusals(make, message):
     with pytest.raises(ValueError, match=message):
         tallymark.evaluate([0.5, 1.5, 2.5], [1.0, 2.0, 2.0], metrics=make())
+
+
+def test_arguments_are_bound_by_their_names():
+    recall = count_metric("own", lambda tn, fp, fn, tp: tp / (tp + fn))
+    assert tallymark.from_counts(tp=20, fp=5, fn=60, tn=65, metrics=recall)[recall].value == 0.25
+    over = row_metric("over", lambda y_pred, y_true: y_pred - y_true)
+    narrow = np.array([[5, 7], [3, 4]], np.uint8)
+    assert tallymark.evaluate(*narrow, task="regression", metrics=over)[over].value == -2.5
+
+
+def test_a_function_that_tests_for_a_label_is_given_labels():
+    truth, score = binary_scores(300)
+    profit = row_metric("profit", lambda truth, pred: np.where(pred == 1, 5 * truth - 1, 0))
+    result = tallymark.evaluate(truth, score=score, metrics=profit)
+    assert result[profit].value == pytest.approx(np.where(score >= 0.5, 5 * truth - 1, 0).mean())
+    assert "profit is of the labels." in result.assumptions
+
+
+@pytest.mark.parametrize("metric", [PROFIT, "net_benefit@0.1"])
+def test_a_slice_is_not_weak_for_its_size_or_its_rate(metric):
+    is_small = np.arange(4000) < 800
+    truth = np.random.default_rng(0).random(4000) < np.where(is_small, 0.05, 0.4)
+    result = tallymark.evaluate(truth, score=0.01 + 0.98 * truth, by=is_small, metrics=metric)
+    assert [finding.kind for finding in result.findings if "slice" in finding.kind] == []
+
+
+def _absolute(truth, pred):
+    return abs(truth - pred)
+
+
+def test_accumulators_add_up_only_if_their_functions_are_the_same():
+    first, other = (
+        tallymark.Accumulator("regression", metrics=row_metric("own", function))
+        for function in (_absolute, lambda t, p: t * p)
+    )
+    first.update([0.5, 1.5], [1.0, 2.0])
+    assert (first + pickle.loads(pickle.dumps(first))).result().rows == 4
+    with pytest.raises(ValueError, match="differ in metrics"):
+        first + other

@@ -98,3 +98,19 @@ def test_weights_reach_it_in_a_dict_and_by_routing():
     np.testing.assert_allclose(*scores)
     words = np.array(["n", "y"])[Y]
     assert -0.2 < tallymark.scorer("neg_ece")(LogisticRegression().fit(X, words), X, words) < 0
+
+
+@pytest.mark.parametrize("words", [["well", "sick"], ["fine", "sick"]])
+def test_a_positive_class_serves_every_name(words):
+    names, words = ("recall", "roc_auc", "net_benefit@0.2", "d2_brier", "precision_at_recall@0.8"), np.array(words)
+    expected = tallymark.scorer(*names)(LogisticRegression().fit(X, Y), X, Y)
+    model = LogisticRegression().fit(X, words[Y])
+    assert tallymark.scorer(*names, positive="sick")(model, X, words[Y]) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="positive="):
+        tallymark.scorer("net_benefit@0.2")(model, X, words[Y])
+
+
+def test_our_macro_averages_are_those_of_evaluate():
+    inputs, truth, pred = np.arange(6)[:, None], [0, 0, 1, 1, 2, 2], [0, 3, 1, 1, 2, 3]
+    scores = tallymark.scorer("macro_f1", "f1_macro")(DecisionTreeClassifier().fit(inputs, pred), inputs, truth)
+    assert scores == pytest.approx({"macro_f1": 7 / 9, "f1_macro": 7 / 12})

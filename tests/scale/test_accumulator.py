@@ -116,3 +116,13 @@ def test_class_scores_wait_until_every_class_has_appeared():
     for at in (2, 0, 1):
         running.update(["abc"[at]], class_scores=np.eye(3)[[at]])
     assert running.result()["accuracy"].value == 1
+
+
+@pytest.mark.parametrize("metric", ["pinball@0.9", "poisson", "rmsle"])
+def test_the_trivial_predictor_of_a_loss_needs_no_rows(metric):
+    random = np.random.default_rng(0)
+    truth, pred, weight = random.gamma(2, 3, (3, 70_000))
+    running = tallymark.Accumulator("regression", metrics=metric)
+    running.update(truth, pred, weight=weight)
+    expected = tallymark.evaluate(truth, pred, weight=weight, metrics=metric).report.trivial
+    assert running.result().report.trivial == pytest.approx(expected) and list(expected) == [metric]

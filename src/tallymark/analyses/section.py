@@ -11,12 +11,20 @@ from tallymark.display.tables import Json, Table
 from tallymark.display.text import Words
 from tallymark.formulas.ranking import Scan
 from tallymark.measuring.measurements import Measurements
-from tallymark.messages.message import Phrasebook
+from tallymark.messages.message import Message, Phrasebook
 from tallymark.records import Finding
 from tallymark.tasks.scoring_model import ScoringModel
 
 if TYPE_CHECKING:
     from tallymark.analyses.report import Report
+
+
+NEEDS_SCORES = Message(
+    "scores of two classes: pass score=, and rows of both classes", "二分类的分数：请传入 score=，且两类样本都要有"
+)
+NEEDS_PROBABILITIES = Message(
+    "predicted probabilities: pass score= with every value between 0 and 1", "预测概率：请传入介于 0 与 1 之间的 score="
+)
 
 
 class OwnOption(NamedTuple):
@@ -31,7 +39,7 @@ class Section:
     """Plain results, which hold on to no rows or tallies. Where the analysis does not apply, it is empty."""
 
     sentences: ClassVar[Phrasebook] = Phrasebook()  # what `words` can say beyond the common vocabulary
-    plots: ClassVar[Mapping[str, str]] = {}  # each is a function in the folder's `plots.py`, and needs this
+    plots: ClassVar[Mapping[str, Message]] = {}  # each is a function in the folder's `plots.py`, and needs this
     options: ClassVar[Mapping[str, OwnOption]] = {}
 
     findings: Sequence[Finding] = ()

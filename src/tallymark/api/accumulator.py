@@ -12,6 +12,7 @@ from tallymark.api.batch_buffer import BatchBuffer
 from tallymark.api.calls import python_call
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.options import options_from
+from tallymark.catalogue.custom import definition
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut, clean, join_batches
 from tallymark.engine.collector import collect, tally_batch
 from tallymark.engine.data import TalliedData
@@ -223,7 +224,7 @@ class Accumulator:
         return total
 
     def _require_same_options(self, other: Accumulator) -> None:
-        mine, theirs = ({**vars(each._options), **each._options.of_analyses, **each._columns} for each in (self, other))
+        mine, theirs = self._settings(), other._settings()
         differing = [name for name in mine | theirs if name != "of_analyses" and mine.get(name) != theirs.get(name)]
         if differing:
             raise InputError(
@@ -231,6 +232,15 @@ class Accumulator:
                 "这两个 Accumulator 的 {names} 不同。请用相同的选项创建。",
                 names=joined("cutoff/cost_fp/cost_fn" if name == "rule" else name for name in differing),
             )
+
+    def _settings(self) -> dict[str, object]:
+        options = self._options
+        return {
+            **vars(options),
+            **options.of_analyses,
+            **self._columns,
+            "metrics": list(map(definition, options.asked)),
+        }
 
     def __radd__(self, other: object) -> Accumulator:
         """Lets `sum` start from 0."""

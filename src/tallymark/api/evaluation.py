@@ -206,7 +206,8 @@ class Evaluation:
         """Draw one of the kinds in `tallymark.plot`. `model` chooses for the kinds that show only one."""
         from tallymark.views import plots
 
-        return plots.draw(self.report, kind, ax, self._language(lang), model)
+        with in_language(lang or self.lang):
+            return plots.draw(self.report, kind, ax, self._language(lang), model)
 
     def to_dict(self, *, lang: str | None = None) -> dict[str, Any]:
         """Everything but plot data, as strict JSON types. An undefined value is None, with a reason."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tallymark.engine.drivers.files import Progress
     from tallymark.sources.layout import LabelCase
 
-FEW_VALUES = 1 << 15  # Rows this small are copied, so that a result can go back to them later.
+COPIED_VALUES = 1 << 15  # Rows this small are copied, so that a result can go back to them later.
 
 
 class FileOptions(NamedTuple):
@@ -67,7 +67,7 @@ def tallied(
             yield Opened(collected)
         return
     rows, schema, notes = read_in_memory(given, data)
-    is_small = sum(column.values.size for column in rows.columns.values()) <= FEW_VALUES
+    is_small = sum(column.values.size for column in rows.columns.values()) <= COPIED_VALUES
     batch = clean(rows.copy() if is_small else rows, schema, options.missing)
     collected = collect(MemorySource(batch), options, plan_task)
     collected.notes = notes

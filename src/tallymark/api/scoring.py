@@ -12,9 +12,12 @@ from tallymark import metrics
 from tallymark.catalogue import Metric, metric_named
 from tallymark.catalogue.custom import RowMetric
 from tallymark.catalogue.of_ranks import AVERAGE_PRECISION
+from tallymark.catalogue.record import CountMetric
+from tallymark.inputs.labels import as_labels
 from tallymark.messages.errors import listed
 from tallymark.metrics._pairs import Pair
 from tallymark.metrics._scored import read_scored
+from tallymark.tallies.confusion import classes_of
 
 if TYPE_CHECKING:
     from sklearn.utils.metadata_routing import MetadataRequest
@@ -42,7 +45,7 @@ FORWARDED = tuple(
 Made = TypeVar("Made")
 
 
-class Entry(NamedTuple):
+class Scoring(NamedTuple):
     function: Callable[..., float]
     reads: str
     sign: int = 1
@@ -53,35 +56,46 @@ def _likelihood_ratio(which: int, *args: ArrayLike, **kwargs: ArrayLike) -> floa
     return metrics.class_likelihood_ratios(*args, replace_undefined_by=1.0, **kwargs)[which]
 
 
-def _only_in_scikit_learn() -> dict[str, Entry]:
+def _only_in_scikit_learn() -> dict[str, Scoring]:
     """Its scoring names that the catalogue lacks, or for which it has a convention of its own."""
     entries = {}
     for name in ("precision", "recall", "f1", "jaccard"):
         of_rows = partial(getattr(metrics, f"{name}_score"), average="samples", pos_label=None)
-        entries[f"{name}_samples"] = Entry(of_rows, LABELS)
+        entries[f"{name}_samples"] = Scoring(of_rows, LABELS)
     for scheme in ("ovr", "ovo"):
         for suffix, average in (("", "macro"), ("_weighted", "weighted")):
             area = partial(metrics.roc_auc_score, multi_class=scheme, average=average)
-            entries[f"roc_auc_{scheme}{suffix}"] = Entry(area, PROBABILITIES)
-    entries["positive_likelihood_ratio"] = Entry(partial(_likelihood_ratio, 0), LABELS)
-    entries["neg_negative_likelihood_ratio"] = Entry(partial(_likelihood_ratio, 1), LABELS, -1)
+            entries[f"roc_auc_{scheme}{suffix}"] = Scoring(area, PROBABILITIES)
+    entries["positive_likelihood_ratio"] = Scoring(partial(_likelihood_ratio, 0), LABELS)
+    entries["neg_negative_likelihood_ratio"] = Scoring(partial(_likelihood_ratio, 1), LABELS, -1)
     return entries
 
 
-ENTRIES = _only_in_scikit_learn()
+SCORINGS = _only_in_scikit_learn()
 
 
-def _entry(metric: Metric) -> Entry:
+def _entry(metric: Metric, is_our_name: bool = True) -> Scoring:
     sign, reads = 1 if metric.better == "higher" else -1, READS[metric.reads]
     if metric.function is None:
         takes_scores = metric.takes == "scores" if isinstance(metric, RowMetric) else reads not in (LABELS, VALUES)
-        return Entry(partial(_by_evaluate, metric), GIVEN_SCORES if takes_scores else VALUES, sign)
+        return Scoring(partial(_by_evaluate, metric), GIVEN_SCORES if takes_scores else VALUES, sign)
     function = getattr(metrics, metric.function)
+    if is_our_name and isinstance(metric, CountMetric) and metric.per_class and metric.arguments:
+        return Scoring(partial(_over_true_classes, partial(function, **metric.arguments)), VALUES)
     if metric.arguments:
         function = partial(function, **metric.arguments, **{"pos_label": None} if "average" in metric.arguments else {})
     if metric.better == "zero":
         function = partial(_size_of, function)
-    return Entry(function, reads, sign, 1 if metric == AVERAGE_PRECISION else None)
+    return Scoring(function, reads, sign, 1 if metric == AVERAGE_PRECISION else None)
+
+
+def _over_true_classes(
+    function: Callable[..., float], truth: ArrayLike, pred: ArrayLike, **weights: ArrayLike
+) -> float:
+    """As in `evaluate`. scikit-learn's names also average over classes that are only predicted."""
+    labels = as_labels(truth, "y_true")
+    present = classes_of(labels) if labels.values.ndim == 1 else np.flatnonzero((labels.values == 1).sum(0))
+    return function(truth, pred, labels=present, **weights)
 
 
 def _size_of(function: Callable[..., float], *args: object, **kwargs: object) -> float:
@@ -96,31 +110,34 @@ def _by_evaluate(
     from tallymark.tasks.inferring import task_for
 
     if isinstance(metric, RowMetric):
-        return float(np.average(metric.per_row(np.asarray(truth), np.asarray(given)), weights=sample_weight))
+        truth, given = np.asarray(truth), np.asarray(given)
+        outputs = zip(truth.T, given.T, strict=True) if truth.ndim > 1 and not np.isin(truth, (0, 1)).all() else None
+        each = [metric.per_row(*pair) for pair in outputs or [(truth, given)]]
+        return float(np.average(np.mean(each, axis=0), weights=sample_weight))
     is_table = np.ndim(truth) > 1
     predictions: dict[str, Any] = {"pred": given, "task": task_for(metric, is_table).name}
     if classes is not None and np.ndim(given) == 1:
-        predictions = {"score": given, "labels": classes, "positive": classes[1]}
+        predictions = {"score": given, "labels": classes}
     elif classes is not None:
         predictions = {"class_scores": given, "labels": None if is_table else classes}
     return evaluate(truth, **predictions, weight=sample_weight, metrics=metric, confidence=None)[metric].value
 
 
-def _entry_named(name: str) -> Entry:
-    if name in ENTRIES:
-        return ENTRIES[name]
+def _entry_named(name: str) -> Scoring:
+    if name in SCORINGS:
+        return SCORINGS[name]
     metric = metric_named(name.removeprefix("neg_"))
     if metric.better != "higher" and not name.startswith("neg_"):
         usual = f"neg_{name.replace('_score_loss', '_score')}"
         raise ValueError(f"{name!r} is a loss, and model selection maximises. Pass {usual!r}.")
     if metric.better == "higher" and name.startswith("neg_"):
         raise ValueError(f"Higher is already better for {metric.name}. Pass {name.removeprefix('neg_')!r}.")
-    return _entry(metric)
+    return _entry(metric, name == metric.name)
 
 
 class Scorer:
-    def __init__(self, entries: dict[str, Entry]) -> None:
-        self.entries, self.names = entries, tuple(entries)
+    def __init__(self, entries: dict[str, Scoring], positive: Label | None) -> None:
+        self.entries, self.names, self.positive = entries, tuple(entries), positive
         self._weight_request: bool | str | None = None
 
     def _accept_sample_weight(self) -> bool:
@@ -145,6 +162,9 @@ class Scorer:
     def __call__(
         self, estimator: Any, X: object, y_true: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float | dict[str, float]:
+        if self.positive is not None:
+            estimator = AsZeroAndOne(estimator, self.positive)
+            y_true = estimator.recoded(y_true)
         outputs: dict[Hashable, Any] = {}
 
         def once(key: Hashable, make: Callable[[], Made]) -> Made:
@@ -179,6 +199,24 @@ class Scorer:
         return scores if len(scores) > 1 else scores[self.names[0]]
 
 
+class AsZeroAndOne:
+    """A classifier of two classes, as if it had been fitted on 1 for the positive one and 0 for the other."""
+
+    classes_ = np.array([0, 1])
+
+    def __init__(self, estimator: Any, positive: Label) -> None:
+        classes = list(getattr(estimator, "classes_", ()))
+        if len(classes) != 2 or positive not in classes:
+            raise ValueError(f"positive={positive!r} must be one of two classes, but they are {listed(classes)}.")
+        self.recoded = lambda labels: (np.asarray(labels) == positive).astype(np.int64)
+        self.predict = lambda inputs: self.recoded(estimator.predict(inputs))
+        step = 1 if classes[1] == positive else -1
+        if hasattr(estimator, "predict_proba"):
+            self.predict_proba = lambda inputs: estimator.predict_proba(inputs)[:, ::step]
+        if hasattr(estimator, "decision_function"):
+            self.decision_function = lambda inputs: step * estimator.decision_function(inputs)
+
+
 def _method(estimator: object, reads: str, name: str) -> str:
     for method in METHODS[reads]:
         if hasattr(estimator, method):
@@ -204,11 +242,12 @@ def _scores(y: ArrayLike, method: str, output: Array | list[Array], column: int)
     return output[:, column] if output.shape[1] == 2 and not is_multilabel else output
 
 
-def scorer(*names: str | Metric) -> Scorer:
+def scorer(*names: str | Metric, positive: Label | None = None) -> Scorer:
     """A `scoring=` for `cross_validate` and `GridSearchCV`. One name scores as a float, several as a dict.
 
     It takes scikit-learn's scoring names, and those of the catalogue. Higher is always better, so a loss is `neg_`.
     A metric from `row_metric` or `count_metric` is passed itself, and gets that prefix if lower is better.
+    With `positive`, every metric sees that class as 1 and the other as 0.
 
     >>> scorer("roc_auc", "f1_macro", "neg_log_loss")
     tallymark.scorer('roc_auc', 'f1_macro', 'neg_log_loss')
@@ -222,8 +261,8 @@ def scorer(*names: str | Metric) -> Scorer:
         elif not isinstance(name, str):
             raise ValueError(f"scorer takes names as separate strings, but got {name!r}. Write scorer(*names).")
         else:
-            entries[name] = Entry(partial(_forwarded, name), VALUES) if name in FORWARDED else _entry_named(name)
-    return Scorer(entries)
+            entries[name] = Scoring(partial(_forwarded, name), VALUES) if name in FORWARDED else _entry_named(name)
+    return Scorer(entries, positive)
 
 
 def _forwarded(name: str, *args: object, **kwargs: object) -> float:

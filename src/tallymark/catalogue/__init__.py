@@ -54,7 +54,7 @@ def metric_named(name: object) -> Metric:
             "指标应为名称，或由 row_metric、count_metric 创建，实际为 {given!r}。",
             given=name,
         )
-    if metric := _found(name.strip().lower()):
+    if metric := _found(re.sub(r"(?<=[a-z])[ -](?=[a-z]{2})", "_", name.strip().lower())):
         return metric
     if any(name in (entry.name, entry.function) for entry in tables.ENTRIES):
         raise InputError(
@@ -63,7 +63,7 @@ def metric_named(name: object) -> Metric:
             name=name,
         )
     advice = Message("Choose from {names}.", "可选：{names}。", names=joined([*METRICS, *FAMILIES]))
-    if close := difflib.get_close_matches(name.lower(), [*METRICS, *FAMILIES, *_familiar_names()], 3):
+    if close := difflib.get_close_matches(name.lower(), {*METRICS, *FAMILIES, *_familiar_names()}, 3):
         advice = Message("The closest are {names}.", "最接近的是 {names}。", names=listed(close))
     raise InputError(
         "There is no metric called {name!r}. {advice}", "没有名为 {name!r} 的指标。{advice}", name=name, advice=advice
@@ -101,7 +101,8 @@ def _found(name: str) -> Metric | None:
 
 def _of_family(family: Family, parameter: str | None) -> Metric:
     if parameter is None and family.default is not None:
-        return family.build(family.default)
+        metric = family.build(family.default)
+        return dataclasses.replace(metric, title=_member(family, family.default).title) if family.default else metric
     number = float(parameter) if parameter and re.fullmatch(NAME, f"a@{parameter}") else math.nan
     if not (math.isfinite(number) and family.domain.holds(number)):
         raise InputError(

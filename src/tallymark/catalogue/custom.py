@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 import math
 import re
 from collections.abc import Callable
@@ -12,14 +14,21 @@ from typing import Literal
 import numpy as np
 
 from tallymark.catalogue import is_taken, reasons
-from tallymark.catalogue.record import ANY, BINARY, CLASSIFYING, REGRESSION, CountMetric, MeanMetric
+from tallymark.catalogue.record import ANY, BINARY, CLASSIFYING, REGRESSION, CountMetric, MeanMetric, Metric
 from tallymark.formulas.rates import Ratio
 from tallymark.inference.derivative import Traced
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import ArgumentError, InputError
+from tallymark.records import Label
 from tallymark.tallies.counts import Counts, Quantity
 
 Better = Literal["higher", "lower"]
+
+# Tables of results have a column for each metric beside these.
+RESERVED = frozenset(
+    "model column value rows positives positive_rate low high difference difference_low difference_high p_value".split()
+)
+TRIAL_COUNTS = np.array([[2.0, 30, 41], [3, 50, 13], [5, 7, 17], [7, 110, 190]])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,6 +36,16 @@ class RowMetric(MeanMetric):
     """Its function sees the truth and the predictions as the user spells them."""
 
     takes: Literal["labels", "scores"] | None
+
+    def is_blind_to_scores(self, classes: list[Label]) -> bool:
+        """Whether it tells labels apart but not scores, as a function that tests `pred == 1` does."""
+
+        def varies(predictions: Array) -> bool:
+            return any(np.ptp(self.per_row(np.full(len(predictions), each), predictions) * 1.0) for each in classes)
+
+        with contextlib.suppress(InputError), np.errstate(all="ignore"):
+            return varies(np.array(classes)) and not varies(np.array([1e-9, 0.01, 0.3, 0.5, 0.7, 0.99, 1 - 1e-9]))
+        return False
 
 
 def row_metric(
@@ -39,8 +58,9 @@ def row_metric(
 ) -> RowMetric:
     """A metric that is the mean of `function(truth, pred)`, which takes arrays and gives a number for each row.
 
-    With classes, `pred` holds labels if the model gave labels or a cut-off is asked for, and otherwise its scores.
-    `takes` settles that. The function may be called on any part of the rows. `range` keeps intervals within it.
+    With classes, `pred` holds labels if the model gave labels, a cut-off is asked for, or the function makes nothing
+    of scores. Otherwise it holds the scores. `takes` settles that. The function may be called on any part of the rows.
+    `range` keeps intervals within it.
 
     >>> from tallymark import evaluate
     >>> within_one = row_metric("within_one", lambda truth, pred: abs(truth - pred) <= 1)
@@ -51,7 +71,7 @@ def row_metric(
         raise ArgumentError(f"takes={takes!r} is not an option. Choose from 'labels', 'scores'.")
     return RowMetric(
         *_described(name, function, better, range),
-        per_row=partial(_checked_rows, name, function, range),
+        per_row=partial(_checked_rows, name, _by_name(function, "truth", "pred"), range),
         situations=CLASSIFYING if takes else CLASSIFYING + REGRESSION,
         takes=takes,
         in_target_units=not math.isfinite(range[1] - range[0]),
@@ -76,25 +96,70 @@ def count_metric(
     >>> from_counts(tp=20, fp=5, fn=10, tn=65, metrics=profit)["profit"].value
     90.0
     """
-    metric = CountMetric(
-        *_described(name, function, better, range),
-        formula=partial(_of_counts, function),
+    described, formula = _described(name, function, better, range), _by_name(function, *Counts._fields)
+    values = _tried(name, formula)
+    if len(outside := values[(values < range[0] - 1e-9) | (values > range[1] + 1e-9)]):
+        raise ArgumentError(
+            f"The function of {name} can give {outside[0]:g}, outside range={range!r}. Widen the range."
+        )
+    return CountMetric(
+        *described,
+        formula=partial(_of_counts, formula),
         needs_positive=True,
         takes_totals=True,
+        compares_groups=np.allclose(values, _of_counts(formula, Counts(*(2 * TRIAL_COUNTS)))[0], equal_nan=True),
         situations=BINARY,
         in_target_units=not math.isfinite(range[1] - range[0]),
         undefined=reasons.BY_FORMULA,
     )
+
+
+def _tried(name: str, function: Callable[..., Quantity]) -> Array:
+    """Its values on a few tables of counts, once it has shown that it can be differentiated."""
     try:
-        is_traced = isinstance(metric.formula(Counts(*(Traced(np.array([2.0, n])) for n in (3, 5, 7, 11))))[0], Traced)
+        traced = _of_counts(function, Counts(*map(Traced, TRIAL_COUNTS)))[0]
+        together = _of_counts(function, Counts(*TRIAL_COUNTS))[0]
+        apart = [_of_counts(function, Counts(*counts[:, None]))[0] for counts in TRIAL_COUNTS.T]
     except (TypeError, ValueError, AttributeError) as error:
         raise ArgumentError(
             f"The function of {name} cannot be differentiated ({error}). It takes tp, fp, fn and tn as arrays: write "
             "it with operators and NumPy's functions, and with np.where in place of `if`."
         ) from error
-    if not is_traced:
+    if not isinstance(traced, Traced):
         raise ArgumentError(f"The function of {name} does not depend smoothly on the counts. Return a formula of them.")
-    return metric
+    if together.shape != (len(apart),) or not np.allclose(together, np.hstack(apart), equal_nan=True):
+        raise ArgumentError(
+            f"The function of {name} mixes the elements of its arrays, which are separate slices or thresholds. "
+            "Write tp + fp in place of np.sum([tp, fp]) or np.mean."
+        )
+    return together
+
+
+def _by_name(function: Callable[..., Quantity], *names: str) -> Callable[..., Quantity]:
+    """Takes arguments in the order of `names`, even if the function has those names in another order."""
+    with contextlib.suppress(TypeError, ValueError):
+        own = [name.removeprefix("y_").replace("true", "truth") for name in inspect.signature(function).parameters]
+        if sorted(own) == sorted(names) and tuple(own) != names:
+            return partial(_reordered, function, list(map(names.index, own)))
+    return function
+
+
+def _reordered(function: Callable[..., Quantity], places: list[int], *arguments: Quantity) -> Quantity:
+    return function(*(arguments[place] for place in places))
+
+
+def definition(metric: Metric) -> object:
+    """What tells two metrics of one name apart, and is the same after a pickle."""
+    return metric.name, metric.better, metric.range, _source(getattr(metric, "per_row", getattr(metric, "formula", 0)))
+
+
+def _source(held: object) -> object:
+    if isinstance(held, partial):
+        return [_source(part) for part in (held.func, *held.args) if callable(part)]
+    if (code := getattr(held, "__code__", None)) is None:
+        return type(held).__name__
+    known = [*code.co_consts, *(cell.cell_contents for cell in getattr(held, "__closure__", None) or ())]
+    return code.co_code, code.co_names, [value for value in known if isinstance(value, str | int | float)]
 
 
 Described = tuple[str, None, Better, tuple[float, float], tuple[str, str], tuple[str, str]]
@@ -103,6 +168,8 @@ Described = tuple[str, None, Better, tuple[float, float], tuple[str, str], tuple
 def _described(name: str, function: object, better: Better, limits: tuple[float, float]) -> Described:
     if not (isinstance(name, str) and re.fullmatch(r"[^\W\d]\w*", name)):
         raise ArgumentError(f"{name!r} cannot name a metric. Use letters, digits and underscores, as checks do.")
+    if name in RESERVED:
+        raise ValueError(f"The tables of a result already have a column called {name!r}. Choose another name.")
     if is_taken(name):
         raise ValueError(f"There is already a metric called {name!r}. Choose another name.")
     if not callable(function):
@@ -124,18 +191,31 @@ def _of_counts(function: Callable[..., Quantity], counts: Counts) -> Ratio:
 def _checked_rows(
     name: str, function: Callable[..., Quantity], limits: tuple[float, float], truth: Array, pred: Array
 ) -> Array:
-    truth, pred = truth.view(), pred.view()
+    # Narrow integers would wrap around in a difference.
+    truth, pred = (each.astype(np.int64) if each.dtype.kind in "iu" else each.view() for each in (truth, pred))
     truth.flags.writeable = pred.flags.writeable = False
-    values = np.asarray(function(truth, pred))
+    try:
+        values = np.asarray(function(truth, pred))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            "The function of {name} failed ({error}). It gets two arrays, such as {truth} and {pred}: "
+            "write it with NumPy's functions, and with np.where in place of `if`.",
+            "{name} 的函数出错（{error}）。"
+            "它接收两个数组，如 {truth} 和 {pred}：请使用 NumPy 的函数，并用 np.where 代替 if。",
+            name=name,
+            error=str(error),
+            truth=truth[:3].tolist(),
+            pred=pred[:3].tolist(),
+        ) from error
     if values.shape != truth.shape[:1] or values.dtype.kind not in "biuf":
         raise InputError(
-            "The function of {name} gave {dtype} of shape {shape} for {rows:,} rows. "
+            "The function of {name} gave {count:,} {dtype} value(s) for {rows:,} rows. "
             "Return one number for each row, from its truth and prediction alone.",
-            "{name} 的函数对 {rows:,} 行返回了形状为 {shape} 的 {dtype}。"
+            "{name} 的函数对 {rows:,} 行返回了 {count:,} 个 {dtype} 值。"
             "请只根据各行的真实值和预测值，为每行返回一个数。",
             name=name,
             dtype=str(values.dtype),
-            shape=values.shape,
+            count=values.size,
             rows=len(truth),
         )
     if not (is_valid := np.isfinite(values) & (values >= limits[0]) & (values <= limits[1])).all():

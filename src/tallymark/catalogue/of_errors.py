@@ -81,28 +81,28 @@ METRICS = (
     MeanMetric(
         "msle", "mean_squared_log_error", "lower", NON_NEGATIVE, ("MSLE", "均方对数误差"),
         ("The mean squared error of ln(1 + value).", "对 ln(1 + 值) 计算的均方误差。"),
-        per_row=f.squared_log_errors, best_constant=constants.mean_in_logs,
+        per_row=f.squared_log_errors, trivial=constants.mean_in_logs,
     ),
     MeanMetric(
         "rmsle", "root_mean_squared_log_error", "lower", NON_NEGATIVE, ("RMSLE", "均方根对数误差"),
         ("The root of MSLE.", "均方对数误差的平方根。"),
-        per_row=f.squared_log_errors, best_constant=constants.mean_in_logs, finish=f.root,
+        per_row=f.squared_log_errors, trivial=constants.mean_in_logs, finish=f.root,
     ),
     MeanMetric(
         "poisson", "mean_poisson_deviance", "lower", NON_NEGATIVE, ("Poisson deviance", "泊松偏差"),
         ("Tweedie deviance of power 1, for counts.", "幂为 1 的 Tweedie 偏差，用于计数。"),
-        per_row=partial(f.deviances, 1), best_constant=constants.mean,
+        per_row=partial(f.deviances, 1), trivial=constants.mean,
     ),
     MeanMetric(
         "gamma", "mean_gamma_deviance", "lower", NON_NEGATIVE, ("Gamma deviance", "伽马偏差"),
         ("Tweedie deviance of power 2, for positive amounts.", "幂为 2 的 Tweedie 偏差，用于正的金额。"),
-        per_row=partial(f.deviances, 2), best_constant=constants.mean,
+        per_row=partial(f.deviances, 2), trivial=constants.mean,
     ),
     MeanMetric(
         "d2_absolute", "d2_absolute_error_score", "higher", UP_TO_ONE, ("D² of absolute error", "绝对误差 D²"),
         ("The share of absolute error removed, against the median.", "相对于中位数，绝对误差减少的比例。"),
-        per_row=partial(f.pinball_losses, 0.5), best_constant=partial(constants.quantile, 0.5), is_relative=True,
-        at_chance=0.0, undefined=reasons.CONSTANT_TRUTH,
+        per_row=partial(f.pinball_losses, 0.5), best_constant=partial(constants.row_quantile, 0.5),
+        is_relative=True, at_chance=0.0, undefined=reasons.CONSTANT_TRUTH,
     ),
 )
 
@@ -111,7 +111,7 @@ def pinball(alpha: float) -> MeanMetric:
     return MeanMetric(
         "pinball", "mean_pinball_loss", "lower", NON_NEGATIVE, ("Pinball loss", "分位数损失"),
         ("Absolute error with different prices for too low and too high.", "对偏低与偏高赋予不同代价的绝对误差。"),
-        per_row=partial(f.pinball_losses, alpha), best_constant=partial(constants.quantile, alpha),
+        per_row=partial(f.pinball_losses, alpha), trivial=partial(constants.quantile, alpha),
         arguments={"alpha": alpha}, in_target_units=True,
     )
 
@@ -120,7 +120,7 @@ def d2_pinball(alpha: float) -> MeanMetric:
     return MeanMetric(
         "d2_pinball", "d2_pinball_score", "higher", UP_TO_ONE, ("D² of pinball loss", "分位数损失 D²"),
         ("The share of pinball loss removed, against the quantile.", "相对于分位数，分位数损失减少的比例。"),
-        per_row=partial(f.pinball_losses, alpha), best_constant=partial(constants.quantile, alpha),
+        per_row=partial(f.pinball_losses, alpha), best_constant=partial(constants.row_quantile, alpha),
         arguments={"alpha": alpha}, is_relative=True, at_chance=0.0, undefined=reasons.CONSTANT_TRUTH,
     )
 
@@ -129,7 +129,7 @@ def tweedie(power: float) -> MeanMetric:
     return MeanMetric(
         "tweedie", "mean_tweedie_deviance", "lower", NON_NEGATIVE, ("Tweedie deviance", "Tweedie 偏差"),
         ("The deviance when variance grows as a power of the mean.", "方差随均值的幂增长时的平均偏差。"),
-        per_row=partial(f.deviances, power), best_constant=constants.mean, arguments={"power": power},
+        per_row=partial(f.deviances, power), trivial=constants.mean, arguments={"power": power},
     )
 
 
@@ -137,7 +137,7 @@ def d2_tweedie(power: float) -> MeanMetric:
     return MeanMetric(
         "d2_tweedie", "d2_tweedie_score", "higher", UP_TO_ONE, ("D² of deviance", "Tweedie D²"),
         ("The share of deviance removed, against the mean.", "相对于均值，偏差减少的比例。"),
-        per_row=partial(f.deviances, power), best_constant=constants.mean, arguments={"power": power},
+        per_row=partial(f.deviances, power), best_constant=constants.row_mean, arguments={"power": power},
         is_relative=True, at_chance=0.0, undefined=reasons.CONSTANT_TRUTH,
     )
 # fmt: on

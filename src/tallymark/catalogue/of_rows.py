@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from tallymark.catalogue import reasons
 from tallymark.catalogue.record import (
     ANY,
     BINARY,
@@ -37,14 +38,14 @@ METRICS = (
         "d2_log_loss", "d2_log_loss_score", "higher", UP_TO_ONE, ("D² of log loss", "对数损失 D²"),
         ("The share of log loss removed, against the class shares.", "相对于类别占比，对数损失减少的比例。"),
         per_row=probabilities.log_losses, best_constant=probabilities.class_shares, is_relative=True,
-        reads="probabilities", situations=ONE_LABEL, at_chance=0.0,
+        reads="probabilities", situations=ONE_LABEL, at_chance=0.0, undefined=reasons.ONE_CLASS,
     ),
     MeanMetric(
         "d2_brier", "d2_brier_score", "higher", UP_TO_ONE, ("D² of Brier score", "Brier 技巧分数"),
         ("The share of Brier loss removed, against the class shares.",
          "相对于类别占比，Brier 分数减少的比例。"),
         per_row=probabilities.brier_losses, best_constant=probabilities.class_shares, is_relative=True,
-        reads="probabilities", situations=ONE_LABEL, at_chance=0.0,
+        reads="probabilities", situations=ONE_LABEL, at_chance=0.0, undefined=reasons.ONE_CLASS,
     ),
     MeanMetric(
         "hinge_loss", "hinge_loss", "lower", NON_NEGATIVE, ("Hinge loss", "合页损失"),
@@ -84,7 +85,7 @@ def net_benefit(threshold: float) -> MeanMetric:
         ("True positives per row, less false ones weighed by the odds of the threshold; acting on no one scores 0.",
          "每个样本的真阳性数，减去按阈值几率折算的假阳性数；全部不干预为 0。"),
         per_row=partial(probabilities.net_benefits, threshold), reads="probabilities", situations=BINARY,
-        of_shares=partial(probabilities.net_benefit_of_shares, threshold),
+        of_shares=partial(probabilities.net_benefit_of_shares, threshold), compares_groups=False,
     )
 
 

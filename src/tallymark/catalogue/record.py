@@ -8,8 +8,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from math import inf, isfinite
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
-from tallymark.catalogue.reasons import ONE_CLASS
-from tallymark.formulas.constants import Best, Truth
+from tallymark.catalogue.reasons import BY_FORMULA, ONE_CLASS
+from tallymark.formulas.constants import Best, Truth, TruthValues
 from tallymark.formulas.ranking import Scan
 from tallymark.formulas.rates import Formula, Ratio
 from tallymark.formulas.regression import Errors
@@ -24,7 +24,7 @@ from tallymark.kernels.ranking import StepSum
 from tallymark.messages.message import Message
 from tallymark.tallies.counts import Quantity
 from tallymark.tallies.errors import LOSSES
-from tallymark.tallies.means import Constant
+from tallymark.tallies.means import ConstantRow
 from tallymark.tallies.scores import Scannable
 
 UNIT, SIGNED, NON_NEGATIVE, UP_TO_ONE, ANY = (0.0, 1.0), (-1.0, 1.0), (0.0, inf), (-inf, 1.0), (-inf, inf)
@@ -75,6 +75,7 @@ class Metric(Entry):
     undefined: Message = ONE_CLASS  # why it can have no value
     no_interval: Message | None = None  # why it never has one
     is_extreme: bool = False  # A maximum or a minimum has limits of its own, which no bootstrap replaces.
+    compares_groups: bool = True  # False if a group's size or its rate of positives alone sets what can be reached
     ordered_as: Metric | None = None  # puts any two models in the same order, so its test decides for both
     at_chance: float | None = None  # what every constant prediction scores, on any rows
     of_shares: Callable[[Array, bool], float] | None = None  # what the class shares score, and if one is positive
@@ -190,8 +191,10 @@ class MeanMetric(Metric):
     per_row: Callable[[Quantity, Array], Array]
     reads: Reads = "errors"
     situations: Situations = REGRESSION
+    undefined: Message = BY_FORMULA
     finish: Callable[[Quantity], Quantity] | None = None  # of the mean
-    best_constant: Callable[[Array, Array, Array | None], Constant] | None = None  # from truth, prediction and weights
+    best_constant: Callable[[Array, Array, Array | None], ConstantRow] | None = None  # of some rows
+    trivial: Callable[[TruthValues], float] | None = None  # the best number to predict throughout, in regression
     is_relative: bool = False  # It is the share of the best constant's mean that the model removes.
     is_proportion: bool = False  # Every row gives 0 or 1.
 

@@ -56,12 +56,13 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     from tallymark.api.checks import parse_check
     from tallymark.api.entry import run
     from tallymark.catalogue import metric_named
+    from tallymark.engine.options import between_commas
     from tallymark.sources import expand
     from tallymark.views.files import check_target
 
     checks, outputs, as_json = arguments.pop("check", []), arguments.pop("output", []), arguments.pop("json", False)
     if "metrics" in arguments:
-        arguments["metrics"] = [name.strip() for names in arguments["metrics"] for name in names.split(",")]
+        arguments["metrics"] = [name for names in arguments["metrics"] for name in between_commas(names)]
     for_checks = tuple(metric_named(parse_check(check).metric) for check in checks)
     for path in outputs:
         check_target(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -93,7 +94,13 @@ def checked_options(
 
 
 def one_or_many(given: object) -> list[object]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    is_one = isinstance(given, str) or getattr(given, "ndim", 1) == 0
+    return list(given) if isinstance(given, Iterable) and not is_one else [given]
+
+
+def between_commas(text: str) -> list[str]:
+    """Also the full-width ones of a Chinese keyboard."""
+    return [part.strip() for part in re.split("[,，、]", text)]
 
 
 def _as_label(given: object) -> Label | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from tallymark.tallies.errors import ErrorTally, Terms
 from tallymark.tallies.losses import sum_losses
 from tallymark.tallies.scores import Scannable, ScoreTally, Span
 from tallymark.tallies.sorted_values import Sorted
+
+Summary = Callable[[Array, Array | None], float]  # of some values and their weights
 
 
 class Best(NamedTuple):
@@ -45,6 +48,14 @@ class TruthInMemory(NamedTuple):
     def total(self, loss: str, number: float) -> float:
         return sum_losses(getattr(sums, loss), self.values, None, None, self.weight, np.array([number])).item(1)
 
+    def in_parts(self, summarise: Summary) -> list[tuple[float, float]]:
+        """A summary of each part of the values, with that part's weight."""
+        weight = len(self.values) if self.weight is None else self.weight.sum()
+        return [(summarise(self.values.astype(np.float64, copy=False), self.weight), float(weight))]
+
+    def quantile(self, share: float) -> float:
+        return row_quantile(share, self.values, self.values, self.weight)
+
     def in_order(self) -> Scannable:
         return ScoreTally.of_one_class(Sorted.of(self.values.astype(np.float64), self.weight))
 
@@ -68,8 +79,21 @@ class TruthInTally(NamedTuple):
     def total(self, loss: str, number: float) -> float:
         return sum(self.tally.scan(partial(_total_in_span, loss, number)))
 
+    def in_parts(self, summarise: Summary) -> list[tuple[float, float]]:
+        return [part for parts in self.tally.scan(partial(_summary_of_span, summarise)) for part in parts]
+
+    def quantile(self, share: float) -> float:
+        return quantiles(self.tally, [share]).item()
+
     def in_order(self) -> Scannable:
         return self.tally
+
+
+TruthValues = TruthInMemory | TruthInTally
+
+
+def _summary_of_span(summarise: Summary, span: Span) -> list[tuple[float, float]]:
+    return TruthInMemory(span.positives.values, span.positives.measure("weight")).in_parts(summarise)
 
 
 def _over_size(values: Array, weight: Array | None) -> Array:
@@ -104,7 +128,7 @@ class Truth:
     """What is known of one output's truth."""
 
     errors: ErrorTally
-    values: TruthInMemory | TruthInTally | None  # None if the rows went by without leaving them behind
+    values: TruthValues | None  # None if the rows went by without leaving them behind
 
     @property
     def sums(self) -> Terms:
@@ -173,17 +197,34 @@ def for_median_error(truth: Truth, is_headline: bool = False) -> Best | None:
     return Best(row_quantiles(errors[None], np.diff(running), 0.5).item(), "best_number", number)
 
 
-# For the means over rows, which are given the rows themselves.
+# For the means over rows.
 
 
-def mean(truth: Array, pred: Array, weight: Array | None) -> float:
+def average(values: TruthValues, function: Callable[[Array], Array]) -> float:
+    means, weights = np.array(values.in_parts(partial(_mean_of, function))).T
+    return row_mean(means, means, weights)
+
+
+def _mean_of(function: Callable[[Array], Array], values: Array, weight: Array | None) -> float:
+    return row_mean(function(values), values, weight)
+
+
+def mean(values: TruthValues) -> float:
+    return average(values, np.asarray)
+
+
+def mean_in_logs(values: TruthValues) -> float:
+    return math.expm1(average(values, np.log1p))
+
+
+def quantile(share: float, values: TruthValues) -> float:
+    return values.quantile(share)
+
+
+def row_mean(truth: Array, pred: Array, weight: Array | None) -> float:
     """Taken about the first value, so that of a constant it is exact."""
     return float(truth[0] + np.average(truth - truth[0], weights=weight))
 
 
-def mean_in_logs(truth: Array, pred: Array, weight: Array | None) -> float:
-    return math.expm1(mean(np.log1p(truth), pred, weight))
-
-
-def quantile(share: float, truth: Array, pred: Array, weight: Array | None) -> float:
+def row_quantile(share: float, truth: Array, pred: Array, weight: Array | None) -> float:
     return row_quantiles(truth.astype(np.float64)[None], weight, share).item()

@@ -38,7 +38,7 @@ def binary_brier(is_positive: bool | Array, probability: Array) -> Array:
 
 def from_scores(scores: Array, offset: float) -> Array:
     """`offset` is 1 where a low score meant positive: the score is then held as -s, and the probability is 1 - s."""
-    return np.add(scores, offset, dtype=np.float64) if offset else scores
+    return np.add(scores, offset, dtype=scores.dtype) if offset else scores
 
 
 def net_benefit(threshold: Quantity, tp: Quantity, fp: Quantity) -> Quantity:

@@ -17,7 +17,7 @@ from tallymark.inference.unseen_losses import WorstLoss
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.counts import Quantity
-from tallymark.tallies.means import Constant, MeanTally, PerRow, row_terms
+from tallymark.tallies.means import ConstantRow, MeanTally, PerRow, row_terms
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import MeanMetric, ProbabilityLoss
@@ -64,7 +64,7 @@ class MeanEstimator(MomentEstimator[OfRows]):
         return Caution(variance=self._variances[group] * self.row_share[group])
 
 
-def _terms(per_row: PerRow, constant: Constant | None, read: Reader, block: Rows) -> Array:
+def _terms(per_row: PerRow, constant: ConstantRow | None, read: Reader, block: Rows) -> Array:
     return row_terms(per_row, constant, *(np.ascontiguousarray(values) for values in read(block)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from tallymark.catalogue.custom import RowMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.selection import without_noun
 from tallymark.inputs.rows import CLUSTER
@@ -13,7 +14,20 @@ from tallymark.tasks.model import Model
 
 
 def assumptions(data: TalliedData, models: Sequence[Model]) -> list[Text]:
-    return [*data.notes, *_of_task(data), *data.task.assumptions(data, models), *_of_rows(data)]
+    return [
+        *data.notes,
+        *_of_task(data),
+        *data.task.assumptions(data, models),
+        *_of_own_metrics(data, models[-1]),
+        *_of_rows(data),
+    ]
+
+
+def _of_own_metrics(data: TalliedData, model: Model) -> Iterator[Message]:
+    for metric in data.options.asked:
+        if isinstance(metric, RowMetric) and metric.takes is None and "scores" in model.inputs:
+            given = Message("labels", "标签") if model.takes_labels(metric) else Message("scores", "分数")
+            yield Message("{metric} is of the {given}.", "{metric} 按{given}计算。", metric=metric.name, given=given)
 
 
 def _of_task(data: TalliedData) -> Iterator[Message]:

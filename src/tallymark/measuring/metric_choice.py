@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from tallymark.catalogue import METRICS, Metric
 from tallymark.catalogue.menus import MENUS
+from tallymark.catalogue.record import BINARY
 from tallymark.engine.data import TalliedData
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message, joined
@@ -20,6 +21,13 @@ def chosen_metrics(data: TalliedData, models: Sequence[Model]) -> list[Metric]:
     for metric in options.asked:
         if situation not in metric.situations:
             data.task.refuse_metric(metric)
+            if metric.situations == BINARY and metric.name not in METRICS:
+                raise InputError(
+                    "{metric} is for two classes, but the task is {task}. Leave it out.",
+                    "{metric} 仅适用于二分类，而任务是{task}。请去掉该指标。",
+                    metric=metric.name,
+                    task=data.task.title,
+                )
             apt = [name for name, other in METRICS.items() if situation in other.situations]
             raise InputError(
                 "{metric} does not apply to a {task} task. Choose from {apt}.",

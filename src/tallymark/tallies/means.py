@@ -12,7 +12,7 @@ from tallymark.kernels.threads import map_blocks
 from tallymark.tallies.errors import TERMS_BLOCK, Moments, Tails
 
 PerRow = Callable[[Array, Array], Array]
-Constant = float | Array  # one row's prediction: a number, or a probability for each class
+ConstantRow = float | Array  # one row's prediction: a number, or a probability for each class
 
 
 class MeanTally(NamedTuple):
@@ -20,11 +20,11 @@ class MeanTally(NamedTuple):
 
     moments: Moments
     tails: Tails
-    constant: Constant | None = None  # what every row is also measured against. Such tallies do not merge.
+    constant: ConstantRow | None = None  # what every row is also measured against. Such tallies do not merge.
 
     @classmethod
     def of(
-        cls, per_row: PerRow, truth: Array, pred: Array, weight: Array | None, constant: Constant | None = None
+        cls, per_row: PerRow, truth: Array, pred: Array, weight: Array | None, constant: ConstantRow | None = None
     ) -> MeanTally:
         def tally_block(predicted: Array, actual: Array, weights: Array | None) -> MeanTally:
             terms = row_terms(per_row, constant, actual, predicted)
@@ -38,7 +38,7 @@ class MeanTally(NamedTuple):
         return cls(Moments.merge(moments), Tails.merge(tails), constants[0])
 
 
-def row_terms(per_row: PerRow, constant: Constant | None, truth: Array, pred: Array) -> Array:
+def row_terms(per_row: PerRow, constant: ConstantRow | None, truth: Array, pred: Array) -> Array:
     """For each row: 1, its value, and if there is a constant its value for that."""
     terms = [np.ones(len(truth)), per_row(truth, pred)]
     if constant is not None:

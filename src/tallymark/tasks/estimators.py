@@ -111,8 +111,8 @@ def _mean_estimator(model: Model, groups: list[Group], metric: MeanMetric, outpu
 def _tally_in_memory(model: Model, group: Group, metric: MeanMetric, read: PairReader) -> MeanTally:
     if (rows := model.data.rows_in_memory(group)) is None:
         raise InputError(
-            "{metric} needs all rows on one machine. Pass arrays, a frame or files, or leave it out.",
-            "{metric} 需要把所有样本放在同一台机器上。请传入数组、数据框或文件，或去掉该指标。",
+            "{metric} needs the rows themselves. Pass arrays, a frame or files to evaluate, or leave it out.",
+            "{metric} 需要逐行的数据。请向 evaluate 传入数组、数据框或文件，或去掉该指标。",
             metric=metric.name,
         )
     truth, pred = read(rows)

@@ -123,7 +123,9 @@ class Classifier(Model):
                 "请向 row_metric 传入 takes='labels' 或 takes='scores'。",
                 metric=metric.name,
             )
-        return self.data.options.rule is not None or gave_labels.pop()
+        if self.data.options.rule is not None or gave_labels.pop():
+            return True
+        return self.tallies.scores is not None and metric.is_blind_to_scores(self.data.classes)
 
     def mean_reader(self, metric: MeanMetric, output: int) -> PairReader:
         """A user's own metric sees the truth and the predictions as the user spells them."""

@@ -15,7 +15,7 @@ from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.tallies import GroupTallies, ModelTallies
 from tallymark.engine.values import ValueSummary
-from tallymark.formulas.constants import Best, Truth, TruthInMemory, TruthInTally
+from tallymark.formulas.constants import Best, Truth, TruthInMemory, TruthInTally, average
 from tallymark.inputs.numbers import numbers_of
 from tallymark.inputs.rows import TRUTH, Key, Rows
 from tallymark.inputs.targets import Targets, targets_of
@@ -24,7 +24,7 @@ from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message, Phrasebook
 from tallymark.tallies.errors import ErrorTally
 from tallymark.tallies.losses import all_absolute_errors
-from tallymark.tallies.means import MeanTally
+from tallymark.tallies.means import PerRow
 from tallymark.tallies.scores import ScoreTally
 from tallymark.tallies.sorted_values import Sorted
 from tallymark.tallies.summaries import Sample, Size
@@ -91,13 +91,14 @@ class Regression(Task):
     def complete(self, whole: GroupTallies, rows: Rows, options: Options, in_memory: bool) -> GroupTallies:
         """Points to plot, and the truth's values, from which the trivial predictor's absolute errors follow.
 
-        Those grow with the rows, so they are kept only where a median makes the tallies grow anyway.
+        Those grow with the rows, so they are kept only for a median, or for a named loss that has no other way.
         """
         models = {
             model: own._replace(points=Sample.of(rows.truth.values, rows["pred", model]))
             for model, own in whole.models.items()
         }
-        outputs = range(_outputs_in(rows)) if options.wants(MedianMetric) and not in_memory else ()
+        has_loss = any(isinstance(metric, MeanMetric) and metric.trivial for metric in options.asked)
+        outputs = range(_outputs_in(rows)) if (has_loss or options.wants(MedianMetric)) and not in_memory else ()
         truths = (targets(TRUTH, output, rows).truth.astype(np.float64) for output in outputs)
         return GroupTallies(whole.size, models, tuple(_in_order(truth, rows.weight) for truth in truths))
 
@@ -171,12 +172,15 @@ def _truth_of(data: TalliedData, output: int) -> Truth:
 def _best_for(metric: Metric, truth: Truth, is_headline: bool) -> Best | None:
     if isinstance(metric, RegressionMetric):
         return metric.trivial(truth, is_headline)
-    if not (isinstance(metric, MeanMetric) and metric.best_constant and isinstance(truth.values, TruthInMemory)):
+    if not (isinstance(metric, MeanMetric) and metric.trivial and truth.values is not None):
         return None
-    values, weight = truth.values.values.astype(np.float64, copy=False), truth.values.weight
-    number = metric.best_constant(values, values, weight)
+    number = metric.trivial(truth.values)
     try:
-        total, summed = MeanTally.of(metric.per_row, values, np.full(len(values), number), weight).moments.sums
+        loss = average(truth.values, partial(_losses_of_constant, metric.per_row, number))
     except InputError:  # The best constant is no valid prediction, as the mean of negative values is for a deviance.
         return None
-    return Best((metric.finish or float)(summed / total), "best_number", float(number))
+    return Best((metric.finish or float)(loss), "best_number", number)
+
+
+def _losses_of_constant(per_row: PerRow, number: float, truth: Array) -> Array:
+    return per_row(truth, np.full(len(truth), number))

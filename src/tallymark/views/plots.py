@@ -10,6 +10,8 @@ from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
 from tallymark.display import fonts
 from tallymark.display.chart import Chart
+from tallymark.messages.errors import InputError, listed
+from tallymark.messages.message import Message, joined
 from tallymark.records import ModelResult
 
 
@@ -42,13 +44,29 @@ def paint(section: Section, kind: str, chart: Chart) -> None:
 def _chosen(report: Report, kind: str, name: str | None) -> tuple[Section, list[ModelResult]]:
     homes = {each: section for section in report.sections for each in section.plots}
     if kind not in homes:
-        raise ValueError(f"There is no plot of kind {kind!r}. Pass one of: {', '.join(sorted(homes))}.")
+        raise InputError(
+            "There is no plot of kind {kind!r}. Pass one of: {kinds}.",
+            "没有 {kind!r} 这种图。可选：{kinds}。",
+            kind=kind,
+            kinds=joined(sorted(homes)),
+        )
     names = [model.name for model in report.models]
     if name is not None and name not in names:
-        raise ValueError(f"There is no model named {name!r}. Pass model= one of: {', '.join(map(repr, names))}.")
+        raise InputError(
+            "There is no model named {name!r}. Pass model= one of: {names}.",
+            "没有名为 {name!r} 的模型。model= 可选：{names}。",
+            name=name,
+            names=listed(names, len(names)),
+        )
     able = homes[kind].plotted(kind, report)
     if not (models := [model for model in report.models if model.name in able and name in (None, model.name)]):
-        subject = f"The {kind} plot" if name is None else f"The {kind} plot of {name!r}"
-        possible = ", ".join(other for other, section in homes.items() if section.plotted(other, report)) or "none"
-        raise ValueError(f"{subject} needs {homes[kind].plots[kind]}. Plots that this result can give: {possible}.")
+        possible = [other for other, section in homes.items() if section.plotted(other, report)]
+        raise InputError(
+            "The {kind} plot{of_model} needs {needs}. Plots that this result can give: {possible}.",
+            "{of_model}{kind} 图需要{needs}。此结果可绘制：{possible}。",
+            kind=kind,
+            of_model="" if name is None else Message(" of {name!r}", "{name!r} 的 ", name=name),
+            needs=homes[kind].plots[kind],
+            possible=joined(possible) if possible else Message("none", "无"),
+        )
     return homes[kind], models

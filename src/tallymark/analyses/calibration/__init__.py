@@ -12,7 +12,7 @@ import numpy as np
 from tallymark.analyses.calibration.sentences import say
 from tallymark.analyses.findings import ALPHA, likewise, worst_first
 from tallymark.analyses.report import Report
-from tallymark.analyses.section import Section
+from tallymark.analyses.section import NEEDS_PROBABILITIES, Section
 from tallymark.display import formats
 from tallymark.display.parts import Part
 from tallymark.display.text import Words
@@ -39,7 +39,7 @@ class Reliability(NamedTuple):
 @dataclass
 class Calibration(Section):
     sentences = say
-    plots = {"calibration": "predicted probabilities: pass score= with every value between 0 and 1"}
+    plots = {"calibration": NEEDS_PROBABILITIES}
 
     by_model: dict[str, Reliability]
     is_of_confidence: bool  # in the predicted class, as opposed to the probability of the positive one

@@ -21,6 +21,7 @@ from tallymark.display.text import Words
 from tallymark.engine.groups import EVERYTHING
 from tallymark.inference.count_estimator import CountEstimator
 from tallymark.measuring.measurements import Measurements
+from tallymark.messages.message import Message
 from tallymark.records import Finding
 
 _MOST_CLASSES, _MOST_CONFUSIONS = 40, 10  # on the page
@@ -31,7 +32,12 @@ _MOST_DENSE_LABELS = 100  # in JSON
 @dataclass
 class Classes(Section):
     sentences = say
-    plots = {"confusion_matrix": "one predicted class per row: pass pred=, or score= with cutoff="}
+    plots = {
+        "confusion_matrix": Message(
+            "one predicted class per row: pass pred=, or score= with cutoff=",
+            "每行一个预测类别：请传入 pred=，或 score= 与 cutoff=",
+        )
+    }
 
     rates: dict[str, ClassRates]
     confusions: dict[str, Confusion]  # for models with one class per row

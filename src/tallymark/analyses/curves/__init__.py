@@ -10,7 +10,7 @@ from tallymark.analyses.curves import points
 from tallymark.analyses.curves.records import Curve, Deciles, Histogram
 from tallymark.analyses.curves.sentences import say
 from tallymark.analyses.report import Report
-from tallymark.analyses.section import Section
+from tallymark.analyses.section import NEEDS_SCORES, Section
 from tallymark.display import formats
 from tallymark.display.grids import Cell, Grid, cells, share_cell
 from tallymark.display.parts import Part
@@ -19,14 +19,13 @@ from tallymark.display.text import Words
 from tallymark.measuring.measurements import Measurements
 from tallymark.records import ModelResult
 
-NEEDS_CURVE = "a binary task with both classes present and its scores: pass score="
 _CURVES = ("roc", "precision_recall", "ks", "gain", "lift", "det")
 
 
 @dataclass
 class Curves(Section):
     sentences = say
-    plots = dict.fromkeys((*_CURVES, "scores"), NEEDS_CURVE)
+    plots = dict.fromkeys((*_CURVES, "scores"), NEEDS_SCORES)
     scan = staticmethod(points.points_scan)
 
     curves: dict[str, Curve]

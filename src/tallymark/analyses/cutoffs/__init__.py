@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from tallymark.analyses.curves import NEEDS_CURVE, Curves
+from tallymark.analyses.curves import Curves
 from tallymark.analyses.cutoffs import layout
 from tallymark.analyses.cutoffs.records import Cutoff
 from tallymark.analyses.cutoffs.sentences import say
 from tallymark.analyses.report import Report
-from tallymark.analyses.section import Section
+from tallymark.analyses.section import NEEDS_SCORES, Section
 from tallymark.catalogue import Metric
 from tallymark.display.estimates import estimates_json
 from tallymark.display.parts import Part
@@ -40,7 +40,7 @@ _AMOUNTS = "flagged cost cost_flagging_none held_out_cost"
 @dataclass
 class Cutoffs(Section):
     sentences = say
-    plots = {"cutoff": NEEDS_CURVE}
+    plots = {"cutoff": NEEDS_SCORES}
 
     by_model: dict[str, Cutoff]
 

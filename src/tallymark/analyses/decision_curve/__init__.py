@@ -11,13 +11,13 @@ from tallymark.analyses.decision_curve import layout
 from tallymark.analyses.decision_curve.benefit import Benefit, at_thresholds, benefit, scan_of_risks
 from tallymark.analyses.decision_curve.sentences import say
 from tallymark.analyses.report import Report
-from tallymark.analyses.section import OwnOption, Section
+from tallymark.analyses.section import NEEDS_PROBABILITIES, OwnOption, Section
 from tallymark.display.grids import Grid
 from tallymark.display.parts import Part
 from tallymark.display.tables import Table, kinds_of
 from tallymark.display.text import Words
 from tallymark.engine.cutoff_rules import number_or_nan
-from tallymark.engine.options import one_or_many
+from tallymark.engine.options import between_commas, one_or_many
 from tallymark.measuring.measurements import Measurements
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.records import Array
@@ -29,7 +29,9 @@ _MOST_ON_SCREEN, _MOST_ON_PAGE = 12, 40  # thresholds
 
 def _checked_thresholds(given: object) -> tuple[float, ...]:
     """The command gives text, in which commas may separate several."""
-    items = [part for item in one_or_many(given) for part in (item.split(",") if isinstance(item, str) else [item])]
+    items = [
+        part for item in one_or_many(given) for part in (between_commas(item) if isinstance(item, str) else [item])
+    ]
     for item in items:
         if isinstance(item, bool) or not math.isfinite(number_or_nan(item)):
             raise OptionError(
@@ -50,7 +52,7 @@ def _checked_thresholds(given: object) -> tuple[float, ...]:
 @dataclass
 class DecisionCurve(Section):
     sentences = say
-    plots = {"decision_curve": "probabilities of the positive one of two classes: pass score= between 0 and 1"}
+    plots = {"decision_curve": NEEDS_PROBABILITIES}
     options = {"thresholds": OwnOption(_checked_thresholds, "SCORE", "a table of rates and net benefit at each")}
     scan = staticmethod(scan_of_risks)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.formulas import rates
-from tallymark.formulas.probabilities import from_scores, least_flagged, net_benefit
+from tallymark.formulas.probabilities import least_flagged, net_benefit
 from tallymark.formulas.ranking import Scan, counts_at_steps
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.intervals import wilson
@@ -52,8 +52,7 @@ def _flagged_in(thresholds: Array, span: Span) -> Array:
 def scan_of_risks(model: ScoringModel) -> Scan[Array] | None:
     if not model.has_probabilities:
         return None
-    dtype = from_scores(np.empty(0, model.scores.dtype), model.is_lower).dtype
-    return flagged_at(least_flagged(RISKS, dtype) - model.is_lower)
+    return flagged_at(least_flagged(RISKS, model.scores.dtype) - model.is_lower)
 
 
 def benefit(model: ScoringModel, flagged: Array, inflation: float) -> Benefit:

@@ -18,11 +18,15 @@ from tallymark.display.text import Words
 from tallymark.inference.estimator import MeanOverParts
 from tallymark.inputs.rows import TRUTH
 from tallymark.measuring.measurements import Measurements
+from tallymark.messages.message import Message
 from tallymark.records import ModelResult
 from tallymark.tallies.summaries import Sample
 from tallymark.tasks.model import Model
 
-_NEEDS = "the rows of a regression: pass numbers as pred=, with task='regression'"
+_NEEDS = Message(
+    "the rows of a regression: pass numbers as pred=, with task='regression'",
+    "回归任务的数据：请用 pred= 传入数值，并指定 task='regression'",
+)
 _MOST_OUTPUTS, _MOST_BRIEF_OUTPUTS = 40, 20
 
 Outputs = dict[str, dict[str, float]]  # each output's metrics

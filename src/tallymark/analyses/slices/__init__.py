@@ -20,6 +20,7 @@ from tallymark.display.parts import Part, Plot, Row
 from tallymark.display.tables import Json, Table, kinds_of, plain
 from tallymark.display.text import Words
 from tallymark.measuring.measurements import Measurements
+from tallymark.messages.message import Message
 from tallymark.records import Comparison, Estimate, Finding
 
 _MOST_COLUMNS = 6  # on the page
@@ -31,7 +32,7 @@ _NOT_COMPARED = Comparison("", "", "", nan)
 @dataclass
 class Slices(Section):
     sentences = say
-    plots = {"slices": "slices: pass by="}
+    plots = {"slices": Message("slices: pass by=", "分组：请传入 by=")}
 
     slices: list[Slice]
     findings: Sequence[Finding]

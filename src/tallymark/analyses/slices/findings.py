@@ -82,7 +82,7 @@ class Weakness(NamedTuple):
 def _weak_slice(measured: Measurements, slices: list[Slice], told: set[Group], confidence: float) -> Iterator[Finding]:
     """Each slice against the mean of its column's other slices."""
     headline, alpha = measured.headline, ALPHA / len(slices) / len(measured.models)
-    if headline.better == "zero" or headline.is_extreme:
+    if headline.better == "zero" or headline.is_extreme or not headline.compares_groups:
         return
     clear = [
         weakness
