@@ -17,6 +17,7 @@ from tallymark.messages.message import Text
 Array = NDArray[Any]
 Label = str | int | float | bool
 TaskName = Literal["binary", "multiclass", "multilabel", "regression"]
+LABEL_SET_TASKS = ("multilabel",)  # those in which a cell may hold several labels
 Outcome = Literal["better", "worse", "unclear"]
 
 LEAST_EVIDENCE = 5  # rows, rows of the rarer class, or clusters. With fewer there is no interval and no verdict.

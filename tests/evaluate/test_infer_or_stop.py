@@ -57,7 +57,7 @@ def test_inferred(truth, pred, task, headline, positive):
         ({"truth": [0, 1], "score": SCORES}, "2 rows but score has 3"),
         ({"truth": [0, 1] * 15, "pred": COUNTS}, "score="),
         ({"truth": [1, 2], "class_scores": np.eye(3)[:2]}, "labels="),
-        ({"truth": [0, 1], "class_scores": [[5, 4], [0, 1]]}, "softmax"),
+        ({"truth": [0, 1], "class_scores": [[5, 4], [0, 1]]}, "score_kind="),
         ({"truth": [0, 1], "class_scores": np.eye(2), "score": [0.9, 0.1]}, "Pass one"),
         ({"truth": COUNTS, "pred": COUNTS, "labels": COUNTS[:-1]}, "has 29"),
         ({"truth": [0, 1] * 10_000, "pred": [0, 1] * 10_000, "by": [f"id{n}" for n in range(20_000)]}, "10,000 slices"),
@@ -131,7 +131,7 @@ def test_class_scores_are_matched_by_name_never_by_position():
         "p_eel": [0.1, 0.1, 0.8],
         "p_cat": [0.7, 0.2, 0.1],
         "p_dog": [0.2, 0.7, 0.1],
-        "x": [0] * 3,
+        "x": [0.1, 0.1, 0.8],
     }
     assert tallymark.evaluate("y", class_scores=["p_eel", "p_cat", "p_dog"], data=data)["accuracy"].value == 1
     with pytest.raises(ValueError, match="do not match the classes"):

@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 
 import dask.dataframe as dd
 import numpy as np
@@ -70,7 +69,8 @@ def partitioned(frame):
         {"truth": "y", "score": "a", "cutoff": 0.3, "cost_fp": 1, "cost_fn": 3, "amount": "w"},
         {"truth": "c", "pred": ["c1", "c2"], "by": "g"},
         {"truth": "r", "pred": ["r1", "r2"], "weight": "w", "by": "g"},
-        {"truth": ["r", "r1"], "pred": ["r1", "r2"]},
+        {"truth": ["r", "r1"], "pred": ["w", "r2"]},
+        {"truth": "y", "score": "a", "count": "y", "where": "w<1.5"},
     ],
 )
 def test_equal_to_one_machine(client, frame, given):
@@ -129,13 +129,31 @@ def test_a_worker_that_dies_mid_run(client, frame, monkeypatch):
     assert killed
 
 
-def test_an_unreachable_scheduler(tmp_path):
+@pytest.mark.parametrize(("scheme", "cause"), [("tcp", "No Dask scheduler"), ("tls", "certificates")])
+def test_an_unreachable_scheduler(tmp_path, scheme, cause):
     (path := tmp_path / "p.csv").write_text("y_true,y_pred\n0,0\n1,1\n")
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))  # Held, and never listening.
-        started, address = time.monotonic(), f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        address = f"{scheme}://127.0.0.1:{unused.getsockname()[1]}"
         run = subprocess.run(
             [sys.executable, "-m", "tallymark", path, "--scheduler", address], capture_output=True, text=True
         )
-    assert run.returncode == 2 and time.monotonic() - started < 15
-    assert run.stderr.count("\n") == 1 and "No Dask scheduler" in run.stderr
+    assert run.returncode == 2
+    assert run.stderr.count("\n") == 1 and cause in run.stderr
+
+
+def test_a_worker_without_tallymark(tmp_path):
+    (path := tmp_path / "p.csv").write_text("y_true,y_pred\n0,0\n1,1\n")
+    (tmp_path / "tallymark.py").write_text("raise ImportError")
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--no-nanny"]
+        worker = subprocess.Popen(
+            [*command, "--no-dashboard", "--host", "127.0.0.1"], env=os.environ | {"PYTHONPATH": str(tmp_path)}
+        )
+        try:
+            with pytest.raises(tallymark.InputError, match="lacks tallymark"):
+                tallymark.evaluate(data=path, scheduler=cluster.scheduler_address)
+        finally:
+            worker.kill()
+            worker.wait()

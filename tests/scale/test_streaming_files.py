@@ -22,6 +22,12 @@ def write_parts(folder, frame, suffix):
     return folder
 
 
+def assert_same_but_for_files(streamed, whole, **tolerances):
+    found = streamed.to_dict()
+    assert found["assumptions"].pop(0).startswith("Read 4 file(s): ")
+    assert_same(found, whole.to_dict(), **tolerances)
+
+
 def late(first, last):
     return np.concatenate([np.resize(first, 900), np.resize(last, 100)])
 
@@ -45,7 +51,7 @@ def test_parts_equal_the_frame(name, suffix, tmp_path):
     streamed, whole = (
         tallymark.evaluate(data=data, by="g", missing="drop") for data in (write_parts(tmp_path, frame, suffix), frame)
     )
-    assert_same(streamed.to_dict(), whole.to_dict(), rtol=1e-10, atol=1e-12)
+    assert_same_but_for_files(streamed, whole, rtol=1e-10, atol=1e-12)
 
 
 def wide_frame():
@@ -55,6 +61,10 @@ def wide_frame():
     columns |= {name: np.array(list("abcde"))[noisy_labels(random, classes, 5)] for name in ("c", "c1", "c2")}
     columns |= {name: level + random.normal(size=1000) for name in ("r", "r1", "r2")}
     columns |= {name: noisy_labels(random, TRUTH * 1, 2) for name in ("t1", "t2", "t3")}
+    columns |= {
+        name: np.char.add(np.char.add(columns[own], "|"), columns["c"])
+        for name, own in (("sets", "c1"), ("other sets", "c2"))
+    }
     # Barely better than always saying 0: only the paired test can tell.
     columns["timid"] = TRUTH * (np.arange(1000) % 20 == 0)
     return pl.DataFrame(columns | {"w": random.uniform(0.5, 2, 1000)})
@@ -65,10 +75,13 @@ def wide_frame():
     [
         ({"truth": "c", "pred": ["c1", "c2"], "by": "g"}, False),
         ({"truth": "r", "pred": ["r1", "r2"], "weight": "w", "by": "g"}, False),
-        ({"truth": ["r", "r1"], "pred": ["r1", "r2"]}, False),
+        ({"truth": ["r", "r1"], "pred": ["w", "r2"]}, False),
         ({"truth": ["y", "t1"], "pred": ["t2", "t3"]}, False),
         ({"truth": "y", "pred": "timid", "metrics": "accuracy"}, False),
         ({"truth": "y", "score": ["s1", "s2"], "metrics": ["brier", "f1", "ks"]}, False),
+        ({"truth": "y", "score": "s1", "where": ["g>=2", "c!=a"], "by": "g"}, None),
+        ({"truth": "c", "pred": ["c1", "c2"], "count": "g", "weight": "w"}, False),
+        ({"truth": "sets", "pred": "other sets", "tags": "|", "by": "g"}, False),
         ({"truth": "y", "score": ["s1", "s2"]}, True),
         ({"truth": "y", "score": "s1", "cutoff": "f1"}, True),
         ({"truth": "c", "pred": "c1", "cluster": "w"}, True),
@@ -78,8 +91,8 @@ def test_a_second_pass_gives_what_rows_in_memory_do(given, is_held, tmp_path, mo
     frame, passes, map_reduce = wide_frame(), [], FileSource.map_reduce
     monkeypatch.setattr(FileSource, "map_reduce", lambda *arguments: passes.append(1) or map_reduce(*arguments))
     streamed, whole = (tallymark.evaluate(data=data, **given) for data in (write_parts(tmp_path, frame, "csv"), frame))
-    assert_same(streamed.to_dict(), whole.to_dict(), rtol=1e-9, atol=1e-12)
-    assert not passes if is_held else len(passes) >= 2
+    assert_same_but_for_files(streamed, whole, rtol=1e-9, atol=1e-12)
+    assert not passes if is_held else len(passes) >= (1 if is_held is None else 2)
 
 
 def test_a_late_word_turns_every_batch_into_text(tmp_path):

@@ -2,6 +2,7 @@ import csv
 import io
 import random
 
+import numpy as np
 import pytest
 
 from tallymark.sources import open_table
@@ -58,9 +59,11 @@ def test_familiar_names_mark_the_header_below_details_as_wide(write, read):
         ('y,p\na,b\na,"b\nb,b\n', "quote on line 3 of data.csv is not closed"),
         ("y,p,y\n1,0,1\n", "several columns named 'y'"),
         ("y,p\na,b\n\ufeffy,p\nb,b\n", "header is repeated on line 3"),
-        ("y,p\n1,0\n1,1\nTotal,1\n", "totals row on line 4"),
-        ("id,y,p\n1,1,0\n2,1,1\n合计,2,1\n\n", "totals row on line 4"),
-        ("id,y,p\n1,1,0\n2,4,1\n3,2,1\n,7,2\n", "totals row on line 5 of data.csv: it holds the sum"),
+        ('"y"\t"p"\n"1"\t0\t1\n"2"\t1\t1\n', "row names"),
+        ('y,p,t\n0,0,"hi\n1,1,so\n1,0,bye"\n', "quote on line 2"),
+        ("y;p\n950;957\n1.001;1.008\n", "thousands"),
+        ("y\tp\n950\t957\n1.010\t1.017\n", "thousands"),
+        ("y,p\n\x1c,\x1c\n", "header but no rows"),
     ],
 )
 def test_refusals_name_the_cause(write, read, text, message):
@@ -68,9 +71,19 @@ def test_refusals_name_the_cause(write, read, text, message):
         read(write(text), "y p")
 
 
-@pytest.mark.parametrize("text", ["y,p\ntotal,1\ndate,0\ntotal,1\n", "y,p\ngood,1\npoor,0\naverage,1\n"])
-def test_a_class_may_be_called_total_or_average(write, read, text):
-    assert read(write(text), "y p").batches[0].rows == 3
+@pytest.mark.parametrize("seed", range(30))
+def test_stray_quotes_beside_quoted_cells_in_small_blocks(write, read, small_blocks, seed):
+    random = np.random.default_rng(seed)
+    texts = random.choice(["plain", '5" tv', 'tv 7"', '"two\nlines"', '"a ""b"", c"', "x^2", "(µ/"], 60)
+    text = "t,y\n" + "".join(f"{each},{at}\n" for at, each in enumerate(texts))
+    expected = [row[0] for row in csv.reader(io.StringIO(text))][1:]
+    assert read(write(text), "y", keys="t").values == {"y": list(range(60)), "t": expected}
+
+
+@pytest.mark.parametrize("texts", [['"hello', "plain", 'bye"'], ['"Hi," he said', "x", "y"], ['"a"', '"b ""c"""', "d"]])
+def test_tab_separated_text_needs_no_quoting(write, read, texts):
+    text = "y\tp\tt\n" + "".join(f'{at}\t"k"\t{each}\n' for at, each in enumerate(texts))
+    assert read(write(text), "y", keys="p").values == {"y": [0, 1, 2], "p": ["k"] * 3}
 
 
 def test_encoding_is_never_guessed(write, read):

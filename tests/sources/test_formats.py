@@ -67,13 +67,15 @@ def test_columnar_types(write, read):
             "s": pl.Series([0.5, float("nan")], dtype=pl.Float32),
             "at": [datetime.datetime(2025, 1, 2), datetime.datetime(2025, 1, 2, 3, 4)],
             "list": [[1], [2]],
+            "struct": [{"a": 1}] * 2,
         }
     )
     path = write(saved("write_parquet", frame))
     expected = {"y": ["b", "a"], "*": [1.5, None], "s": [0.5, None], "at": ["2025-01-02", "2025-01-02 03:04:00"]}
     assert read(path, "y", "* s", "at").values == expected
-    with pytest.raises(ValueError, match="not single values"):
-        read(path, "list")
+    assert read(path, "list").values == {"list": ["[1]", "[2]"]}
+    with pytest.raises(ValueError, match="as single values"):
+        read(path, "struct")
 
 
 def test_a_large_parquet_file_is_several_parts(write, read, monkeypatch):
@@ -85,7 +87,7 @@ def test_a_large_parquet_file_is_several_parts(write, read, monkeypatch):
 
 
 def test_json_lines_as_python_writes_them(write, read):
-    path = write('{"y": true, "s": NaN, "n": [1]}\n\n{"s": "0.5", "y": false}\n')
+    path = write('{"y": true, "s": NaN, "n": {"a": 1}}\n\n{"s": "0.5", "y": false}\n')
     result = read(path, "y", "s")
     assert result.values == {"y": [True, False], "s": [None, 0.5]}
     assert str(result.batches[0].locate(1)) == "line 3 of data.csv"
@@ -106,8 +108,6 @@ def test_several_sheets_need_a_choice(write, read):
     with pytest.raises(ValueError, match=r"'Old', 'New'.*sheet="):
         read(path, "y")
     assert read(path, "y", sheet="new").values == {"y": [0]}
-    with pytest.raises(ValueError, match="totals row on row 3"):
-        read(path, "y", sheet="Old")
 
 
 def test_a_folder_of_parts(write, read):
@@ -119,7 +119,8 @@ def test_a_folder_of_parts(write, read):
     assert expand("out") == expand("out/*") == [Path(f"out/part-{number}.csv") for number in (2, 3, 4, 10)]
     result = read("out", "y")
     assert result.values == {"y": [2, 10]}
-    assert "part-4.csv, which is empty" in result.notes[0]
+    assert "Read 3 file(s)" in result.notes[0] and "_SUCCESS" in result.notes[0]
+    assert "part-4.csv, which is empty" in result.notes[1]
 
 
 @pytest.mark.parametrize(

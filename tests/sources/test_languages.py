@@ -37,7 +37,6 @@ def case(name, *files, flags="", quotes_a_library=False, **options):
         case("open quote", 'id,y\n1,a\n2,"b\n3,b\n'),
         case("repeated column", "y,y\n1,0\n"),
         case("repeated header", "id,y\n1,a\nid,y\n2,b\n"),
-        case("totals", "id,y\n1,0\n2,1\nTotal,1\n"),
         case("not UTF-8", "id,y\n1,狗\n".encode("gb18030"), flags="--encoding gb18030"),
         case("binary", b"\0\1\2", flags="--encoding gb18030"),
         case("unknown encoding", GOOD, encoding="klingon", flags="--encoding klingon"),
@@ -52,7 +51,7 @@ def case(name, *files, flags="", quotes_a_library=False, **options):
         case("full stop", "y\ncat\ncat.\n", flags="--label-case fold, --label-case keep"),
         case("other columns", GOOD, "id,p\n1,1\n", flags="--id"),
         case("broken JSON", '{"y": 1}\n{"y": \n'),
-        case("nested JSON", '{"y": [1]}\n'),
+        case("nested JSON", '{"y": {"a": 1}}\n'),
         case("half a surrogate pair", '{"\\ud800": 1}\n'),
         case("cut gzip", gzip.compress(GOOD.encode())[:-9], quotes_a_library=True),
         case("cut Parquet", b"PAR1\0\0\0\0", quotes_a_library=True),
@@ -71,7 +70,7 @@ def test_bad_files_are_refused_in_chinese_and_with_flags(write, read, files, opt
             join_tables(list(map(open_table, paths)), options["id"], [{"y": "y"}, {"y": "p"}], keep_unmatched=False)
         else:
             table = open_table(paths, **options)
-            read(table, table.columns[-1])
+            read(table, table.columns[-1], keys=" ".join(table.columns[:-1]))
     error = InputError.of(pickle.loads(pickle.dumps(raised.value.message)))  # as from a Dask worker
 
     chinese = error.render("zh", as_flags=True)

@@ -11,6 +11,7 @@ from tallymark.analyses import ANALYSES
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
 from tallymark.engine.data import TalliedData
+from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inference.row_variance import count_clusters
 from tallymark.inputs.rows import CLUSTER
 from tallymark.measuring.assumptions import assumptions
@@ -48,6 +49,7 @@ class Deferred(Sequence[Section]):
 
 def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
     """With `defers`, the report holds on to `data`, which must then stay as it is."""
+    refuse_misread_scores(data)
     measured = Measurements(data, () if defers else [analysis.scan for analysis in ANALYSES])
     size, rows = data.whole.size, data.rows_in_memory()
     positives, positive_weight = (None, math.nan) if data.positive is None else data.whole.size_of(data.positive)

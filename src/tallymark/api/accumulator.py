@@ -13,12 +13,12 @@ from tallymark.api.calls import python_call
 from tallymark.api.evaluation import Evaluation
 from tallymark.api.options import options_from
 from tallymark.catalogue.custom import definition
-from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut, clean, join_batches
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut, join_batches
 from tallymark.engine.collector import collect, tally_batch
 from tallymark.engine.data import TalliedData
+from tallymark.engine.drivers.memory import read_in_memory
 from tallymark.engine.groups import slice_values
 from tallymark.engine.limits import check_slices
-from tallymark.engine.reading import read_in_memory
 from tallymark.engine.schema import Schema
 from tallymark.engine.selection import Arguments, Given, is_names
 from tallymark.engine.source import MemorySource, piled
@@ -35,7 +35,7 @@ from tallymark.tasks.inferring import plan_task
 
 # Tallying has a fixed cost that small batches would pay over and over, and scores are sorted again at each merge.
 BUFFERED_VALUES, BUFFERED_WITH_SCORES = 1 << 17, 1 << 22
-COLUMN_OPTIONS = ("weight", "by", "cluster", "amount")
+COLUMN_OPTIONS = ("weight", "by", "cluster", "amount", "count", "where")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,8 +71,9 @@ class Accumulator:
         with in_language(options.get("lang")):
             if not all(map(is_names, self._columns.values())):
                 raise OptionError(
-                    "Accumulator takes only names for weight, by, cluster and amount. Pass arrays to update.",
-                    "Accumulator 的 weight、by、cluster 和 amount 只接受列名。数组请传给 update。",
+                    "Accumulator takes only names for weight, count, by, cluster, amount and where. "
+                    "Pass arrays to update.",
+                    "Accumulator 的 weight、count、by、cluster、amount 和 where 只接受列名。数组请传给 update。",
                 )
             self._options = options_from({"task": task, **options}, "Accumulator")
         self.reset()
@@ -98,10 +99,12 @@ class Accumulator:
         by: Given = None,
         cluster: Given = None,
         amount: Given = None,
+        count: Given = None,
+        where: Given = None,
         data: ArrayLike = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
-        sources = (truth, pred, score, class_scores, weight, by, cluster, amount)
+        sources = (truth, pred, score, class_scores, weight, by, cluster, amount, count, where)
         if self._buffer is None or data is not None or not self._buffer.take(sources):
             with in_language(self._options.lang):
                 self._add(Arguments(*sources), data)
@@ -109,10 +112,10 @@ class Accumulator:
     def _add(self, given: Arguments, data: ArrayLike) -> None:
         if self._columns:
             given = given._replace(**{name: own for name, own in self._columns.items() if getattr(given, name) is None})
-        rows, schema, notes = read_in_memory(given, data)
-        if not len(rows):
+        batch, notes = read_in_memory(given, data, self._options)
+        schema = batch.schema
+        if not len(batch.kept) and batch.left_out == NONE_LEFT_OUT:
             return
-        batch = clean(rows, schema, self._options.missing)
         self._drain_buffer()
         known = self._facts
         if known and known.schema == schema and not known.slices and known.values and known.values.covers(batch.kept):
@@ -122,7 +125,8 @@ class Accumulator:
         self._keep(batch._replace(kept=batch.kept.copy()), facts)
         self._notes = notes
         if facts is not known or self._buffer is None:
-            self._buffer = BatchBuffer.like(given, rows, facts.values) if facts.values and data is None else None
+            is_plain = data is None and given.where is None and not schema.is_packed
+            self._buffer = BatchBuffer.like(given, batch.kept, facts.values) if facts.values and is_plain else None
 
     def _drain_buffer(self) -> None:
         if self._facts and self._buffer and self._buffer.filled:
@@ -147,8 +151,8 @@ class Accumulator:
         return _Facts(schema, ValueSummary.of(rows, schema.titles, self._options), slices)
 
     def _joined(self, new: _Facts, their_tallies: list[Tallies]) -> _Facts:
-        old = self._facts or _Facts(new.schema)
-        if not old.schema.has_columns_of(new.schema):
+        old = self._facts if self._facts and self._facts.values else _Facts(new.schema)
+        if new.values and not old.schema.has_columns_of(new.schema):
             raise InputError(
                 "Every batch needs the same columns, models and order. Earlier ones had {before}; this has {now}.",
                 "每个批次的列、模型及其顺序必须相同。之前的批次为 {before}，本批次为 {now}。",
@@ -174,7 +178,7 @@ class Accumulator:
         """None if the rows must be kept: there is no second pass over them otherwise."""
         options = self._options
         with contextlib.suppress(Undecided):  # The rows wait until every class has appeared.
-            task = plan_task(values, schema, options) if options.task else None
+            task = plan_task(values, schema, options) if options.task and not schema.is_packed else None
             if task and not (task.needs_rows(schema, options) or task.needs_second_pass(schema, options)):
                 return task
         return None

@@ -16,6 +16,7 @@ from tallymark.api.opening import FileOptions, Opened, tallied
 from tallymark.api.options import options_from
 from tallymark.catalogue import Metric
 from tallymark.engine.selection import Arguments, Given
+from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.messages.errors import OptionError, in_language
 from tallymark.records import Label, TaskName
@@ -33,11 +34,15 @@ def evaluate(
     class_scores: Given = None,
     data: ArrayLike = None,
     id: str | None = None,
+    where: Given = None,
     task: TaskName | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool | str | Sequence[str] = False,
+    score_kind: str | Mapping[str, str] | None = None,
+    tags: str | None = None,
     weight: Given = None,
+    count: Given = None,
     by: Given = None,
     cluster: Given = None,
     missing: str = "error",
@@ -63,17 +68,25 @@ def evaluate(
     ----------
     truth, pred, score
         Arrays, or with `data` column names, which are inferred if they are conventional. A dict or a list of names
-        gives several models, and the first is the baseline.
+        gives several models, and the first is the baseline. A name may be a pattern, such as "m_*".
     class_scores
         One score per class: a table in the order of `labels`, or columns named after the classes.
     data
         A path, glob, folder or list of paths; a pandas, Polars, PyArrow or Dask frame; or a dict of columns.
     id
         Join several files on this column. Each file after the first is a model.
+    where
+        Conditions that rows must all meet, such as "age>=30", or a boolean for each row.
     task
         "binary", "multiclass", "multilabel" or "regression". By default it is inferred, and the result says how.
     positive, labels, lower_is_positive
         The positive class; the classes in order; the models (or True for all) whose low scores mean positive.
+    score_kind
+        "logit", "confidence" (in the predicted label), "raw" or "probability"; or a dict of these by model.
+    tags
+        The separator of several labels in a cell, such as "|". Lists need none.
+    count
+        How many rows each row stands for. Unlike a weight, it is sample size.
     weight, by, cluster
         A sampling weight per row; columns to slice by; groups of rows that are not independent.
     missing
@@ -162,6 +175,7 @@ def choose_cutoff(truth: Given, score: Given, cutoff: float | str | Metric | Non
                 "choose_cutoff takes one score, and a cutoff= rule or cost_fp= and cost_fn=.",
                 "choose_cutoff 需要一列分数，以及 cutoff= 规则或 cost_fp= 和 cost_fn=。",
             )
+        refuse_misread_scores(data)
         record = dataclasses.replace(cutoff_of(ScoringModel(data, data.schema.models[0]), {}), reason=None)
     threshold = Threshold(record.threshold)
     threshold.record = in_words(record, data.options.lang)

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.api.joining import Location, join_on_id
-from tallymark.api.opening import FileOptions, Opened, require_dask
+from tallymark.api.joining import Location, join_on_id, outline_of
+from tallymark.api.opening import FileOptions, Opened, require_dask, require_names
 from tallymark.engine.collector import collect
+from tallymark.engine.conventions import inferred
 from tallymark.engine.data import TalliedData
 from tallymark.engine.drivers.files import FileSource, Progress, first_layout
+from tallymark.engine.drivers.memory import Reading
 from tallymark.engine.options import Options, as_classes
-from tallymark.engine.selection import Arguments, Named, Selection, inferred, select
+from tallymark.engine.selection import Arguments
 from tallymark.engine.tallies import present
+from tallymark.evidence.columns import FileHead, refuse_same_rows
 from tallymark.inputs.labels import is_text
-from tallymark.messages.errors import OptionError
-from tallymark.messages.message import Option, Text
+from tallymark.inputs.rows import TRUTH
+from tallymark.messages.message import Message, Text
 from tallymark.records import Label
 from tallymark.sources.case import fold_label
 from tallymark.tasks.inferring import expects_classes, plan_task
@@ -27,23 +33,26 @@ if TYPE_CHECKING:
     from tallymark.sources import Table
 
 
+MOST_COMPARED, COMPARED_ROWS = 20, 10_000  # files, and rows of each
+
+
 @contextlib.contextmanager
 def tallied_files(
     location: Location, given: Arguments, reading: FileOptions, options: Options, progress: Progress | None
 ) -> Iterator[Opened]:
     options = _folded(options) if reading.label_case == "fold" else options
-    table, selection, notes = _opened(location, given, reading, options)
-    layout = first_layout(table, selection, expects_classes(options))
+    table, wanted, notes = _opened(location, given, reading, options)
+    layout = first_layout(table, wanted, expects_classes(options))
     with contextlib.ExitStack() as connection:
         if reading.scheduler is None:
-            source = FileSource(table, selection, layout, options, progress)
+            source = FileSource(table, wanted, layout, progress)
             data, layout = collect(source, options, plan_task), source.layout
         else:
             require_dask(options)
-            from tallymark.engine.drivers.dask import DaskSource, Reading, connected
+            from tallymark.engine.drivers.dask import DaskSource, Partitions, connected
 
             connection.enter_context(connected(reading.scheduler))
-            remote = DaskSource.of_parts(table.parts, Reading(selection, options, layout))
+            remote = DaskSource.of_parts(table.parts, Partitions(wanted, layout))
             data, layout = collect(remote, options, plan_task), present(remote.reading.layout)
             sources.check_label_case(_text_labels(data), table.label_case)  # No one worker has seen them all.
         data.notes = [*table.notes(layout), *notes]
@@ -52,7 +61,7 @@ def tallied_files(
 
 def _opened(
     location: Location, given: Arguments, reading: FileOptions, options: Options
-) -> tuple[Table, Selection, list[Text]]:
+) -> tuple[Table, Reading, list[Text]]:
     def open_table(location: Location) -> Table:
         return sources.open_table(
             location, encoding=reading.encoding, sheet=reading.sheet, label_case=reading.label_case
@@ -60,19 +69,34 @@ def _opened(
 
     if reading.id is None:
         table = open_table(location)
-        given, notes = inferred(given, table.columns, table.name)
+        given, notes = inferred(given, outline_of(table), options)
     else:
-        table, given, notes = join_on_id(location, open_table, reading.id, given, options.missing == "drop")
-    selection = select(given, table.columns)
-    for (role, _), source in selection.items():
-        if not isinstance(source, Named):
-            raise OptionError(
-                "With files, {role} must name a column, but is {kind}.",
-                "读取文件时，{role} 必须是列名，实际为 {kind}。",
-                role=Option(role),
-                kind=type(source).__name__,
+        table, given, notes = join_on_id(location, open_table, reading.id, given, options)
+    require_names(given, wanted := Reading.of(given, table.columns, options), Message("files", "文件"))
+    if len(table.files) > 1:
+        refuse_same_rows(_heads(table, wanted))
+    return table, wanted, notes
+
+
+def _heads(table: Table, reading: Reading) -> list[FileHead]:
+    """Of files that a condition does not choose among."""
+    if any(condition.column in table.path_columns for condition in reading.conditions):
+        return []
+    truth = list(reading.selection[TRUTH][:MOST_COMPARED])
+    ids = [name for name in table.columns if re.fullmatch(r"(.*[ _.])?id|.*编号", name, re.IGNORECASE)][:1]
+    groups = [name for (role, _), names in reading.selection.items() if role in ("by", "cluster") for name in names]
+    heads = []
+    for part in table.files[:MOST_COMPARED]:
+        for chunk in itertools.islice(part.chunks(list(dict.fromkeys([*truth, *ids, *groups])), rows=COMPARED_ROWS), 1):
+            cells = {column.name: column.head(COMPARED_ROWS // 2).to_list() for column in chunk.frame}
+            truths, grouped = (
+                list[object](zip(*map(cells.__getitem__, names), strict=True)) for names in (truth, groups)
             )
-    return table, selection, notes
+            name = part.reader.name
+            heads.append(
+                FileHead(name, Path(str(name)).name, truths, cells[ids[0]] if ids else None, set(grouped or [()]))
+            )
+    return heads
 
 
 def _folded(options: Options) -> Options:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.engine.selection import (
+from tallymark.engine.conventions import (
+    HEAD_ROWS,
     LONE_COLUMNS,
-    Arguments,
+    Outline,
     columns_note,
     find_conventional,
     inferred,
-    names_in,
-    no_column,
+    no_columns,
 )
+from tallymark.engine.options import Options
+from tallymark.engine.patterns import conditions_in, with_patterns_matched
+from tallymark.engine.selection import OF_COLUMNS, Arguments, names_in
 from tallymark.inputs.rows import PREDICTIONS
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Option, Text
@@ -29,36 +33,49 @@ OnePlace = str | os.PathLike[str]
 Location = OnePlace | Sequence[OnePlace]
 
 
+def outline_of(table: Table) -> Outline:
+    def head(columns: Sequence[str]) -> list[list[object]]:
+        if (frame := table.head(columns, HEAD_ROWS)) is None:
+            raise table.without_rows()
+        return [frame.get_column(column).head(HEAD_ROWS).to_list() for column in columns]
+
+    return Outline(table.name, table.columns, head, len(table.paths) > 1)
+
+
 def join_on_id(
-    data: Location, open_table: Callable[[OnePlace], Table], on: str, given: Arguments, keep_unmatched: bool
+    data: Location, open_table: Callable[[OnePlace], Table], on: str, given: Arguments, options: Options
 ) -> tuple[Table, Arguments, list[Text]]:
     """The joined table, the arguments in terms of its columns, and notes on what was inferred."""
     listing = [data] if isinstance(data, str | os.PathLike) else data
     locations = [file for item in listing for file in ([item] if os.path.isdir(item) else sources.expand(item))]
     tables = [open_table(location) for location in locations]
     if len(tables) == 1:  # Nothing to join, but ids must still be unique.
-        given, notes = inferred(given, tables[0].columns, tables[0].name)
-        names = [
-            find_column(name, tables[0].columns, Option(role))
-            for role in given._fields
-            for name in names_in(getattr(given, role))
-        ]
-        return sources.join_tables(tables, on, [{name: name for name in names}], keep_unmatched=False), given, notes
+        given, notes = inferred(given, outline_of(tables[0]), options)
+        named = [(role, name) for role in OF_COLUMNS for name in names_in(getattr(given, role))]
+        names = [find_column(name, tables[0].columns, Option(role)) for role, name in named]
+        names += [condition.column for condition in conditions_in(given.where, tables[0].columns)]
+        empty = _empty_sets(given, tables[0].columns, options)
+        return (
+            sources.join_tables(tables, on, [{name: name for name in names}], keep_unmatched=False, empty=empty),
+            given,
+            notes,
+        )
     if any(isinstance(getattr(given, role), Mapping) for role in PREDICTIONS):
         raise OptionError(
             "With {option.id}, models are named after their files. Pass column names, not a dict.",
             "使用 {option.id} 时，模型以文件名命名。请传入列名，而不是字典。",
         )
-    found = []
+    found: list[tuple[str, Text]] = []
+    given = with_patterns_matched(given, tables[0].columns, [role for role in OF_COLUMNS if role not in PREDICTIONS])
     if given.truth is None:
         if (truth := find_conventional("truth", tables[0].columns)) is None:
-            raise no_column("truth", tables[0].columns, tables[0].name)
+            raise no_columns(["truth"], tables[0].columns, outline_of(tables[0]))
         given, found = given._replace(truth=truth), [("truth", truth)]
     shared = _shared_columns(tables, given)
     renames: list[dict[str, str]] = [dict(columns) for columns in shared]
     models: dict[str, dict[str, list[str]]] = {role: {} for role in PREDICTIONS}
     for at, (table, name) in enumerate(zip(tables, _model_names(locations), strict=True)):
-        columns = _predictions(table, given, list(shared[at]), required=at > 0)
+        columns = _predictions(table, given, [*shared[at], on], required=at > 0)
         if not any(getattr(given, role) for role in PREDICTIONS):
             found += [(role, names[0]) for role, names in columns.items()]
         together = len(names_in(given.truth)) > 1
@@ -71,10 +88,18 @@ def join_on_id(
                 labels = columns.get("score") or names
                 models[role] |= {f"{name}: {label}": [column] for label, column in zip(labels, joined, strict=False)}
     copies = _copies_of_truth(tables, renames, names_in(given.truth))
-    table = sources.join_tables(tables, on, renames, keep_unmatched=keep_unmatched)
+    given = given._replace(**{role: each or None for role, each in models.items()})
+    empty = _empty_sets(given, [name for own in renames for name in own.values()], options)
+    table = sources.join_tables(tables, on, renames, keep_unmatched=options.missing == "drop", empty=empty)
     for truth, copy, file in copies:
         _require_equal(table, find_column(truth, table.columns, Option("truth")), copy, file)
-    return table, given._replace(**{role: each or None for role, each in models.items()}), columns_note(found)
+    return table, given, columns_note(found)
+
+
+def _empty_sets(given: Arguments, columns: Sequence[str], options: Options) -> dict[str, str]:
+    """What an empty cell of labels stands for. After the join it could not be told from an id that a file lacks."""
+    names = (*names_in(given.truth), *names_in(given.pred))
+    return {find_column(name, columns, Option("truth")): options.tags for name in names} if options.tags else {}
 
 
 def _copies_of_truth(
@@ -122,8 +147,11 @@ def _has(table: Table, name: str) -> bool:
 def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str]]:
     """The truth comes from the first file; weights, slices and the like from the first that has them."""
     shared: list[dict[str, str]] = [{} for _ in tables]
-    for role in ("truth", "weight", "by", "cluster", "amount"):
-        for name in names_in(getattr(given, role)):
+    named = {role: names_in(getattr(given, role)) for role in OF_COLUMNS if role not in PREDICTIONS}
+    every_column = list(dict.fromkeys(column for table in tables for column in table.columns))
+    named["where"] = [condition.column for condition in conditions_in(given.where, every_column)]
+    for role, names in named.items():
+        for name in names:
             at = 0 if role == "truth" else next((at for at, table in enumerate(tables) if _has(table, name)), 0)
             column = find_column(name, tables[at].columns, _option_in(role, tables[at]))
             shared[at][column] = column
@@ -132,27 +160,32 @@ def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str
 
 def _predictions(table: Table, given: Arguments, taken: list[str], required: bool) -> dict[str, list[str]]:
     """A file's prediction columns by role. The first file is a model too if it has them."""
-    named: dict[str, list[str]] = {role: names for role in PREDICTIONS if (names := names_in(getattr(given, role)))}
-    if not named:
-        found: dict[str, list[str]] = {
-            role: [name] for role in LONE_COLUMNS if (name := find_conventional(role, table.columns, taken))
-        }
+    folded = set(map(fold, taken))
+    free = [column for column in table.columns if fold(column) not in folded]
+    if all(getattr(given, role) is None for role in PREDICTIONS):
+        found: dict[str, list[str]] = {role: [name] for role in LONE_COLUMNS if (name := find_conventional(role, free))}
+        if required and not found and list(map(fold, free)) == list(map(fold, names_in(given.truth))):
+            return {"pred": free}  # A submission names its one column after the truth.
         if required and not found:
-            raise no_column("pred", table.columns, table.name)
+            raise no_columns(["pred"], free, outline_of(table))
         return found
-    wanted = [name for names in named.values() for name in names]
-    if not required and not all(_has(table, name) and fold(name) not in map(fold, taken) for name in wanted):
+    try:
+        given = with_patterns_matched(given._replace(truth=None), free, PREDICTIONS)
+        return {
+            role: [find_column(name, table.columns if required else free, _option_in(role, table)) for name in names]
+            for role in PREDICTIONS
+            if (names := names_in(getattr(given, role)))
+        }
+    except InputError:
+        if required:
+            raise
         return {}
-    return {
-        role: [find_column(name, table.columns, _option_in(role, table)) for name in names]
-        for role, names in named.items()
-    }
 
 
 def _model_names(locations: Sequence[OnePlace]) -> list[str]:
     """File names without their suffix, or with as much of the path as it takes to tell them apart."""
     paths = [Path("stdin" if location == "-" else os.path.abspath(location)) for location in locations]
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    stems = [Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name)).stem for path in paths]
     for names in (
         stems,
         [path.name for path in paths],

@@ -14,11 +14,12 @@ from tallymark.api.options import options_from
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import EVERYTHING
 from tallymark.engine.schema import Schema, Titles
-from tallymark.engine.selection import LONE_MODEL, column_names
+from tallymark.engine.selection import LONE_MODEL
 from tallymark.engine.tallies import GroupTallies, ModelTallies, Tallies
 from tallymark.engine.values import ValueSummary
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import EXACT_IN_FLOAT
+from tallymark.inputs.column_names import column_names
 from tallymark.inputs.containers import read_column
 from tallymark.inputs.labels import label_list
 from tallymark.inputs.numbers import as_numbers

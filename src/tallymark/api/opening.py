@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tallymark.engine.cleaning import clean
 from tallymark.engine.collector import collect
+from tallymark.engine.conventions import Outline, inferred
 from tallymark.engine.data import TalliedData
+from tallymark.engine.drivers.memory import THE_DATA, Frame, Reading, read_in_memory
 from tallymark.engine.options import Options
-from tallymark.engine.reading import THE_DATA, read_in_memory
-from tallymark.engine.selection import Arguments, Named, inferred, select
+from tallymark.engine.selection import Arguments, Named
 from tallymark.engine.source import MemorySource
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.messages.errors import InputError, OptionError
-from tallymark.messages.message import Option
+from tallymark.messages.message import Message, Option
 from tallymark.tasks.inferring import plan_task
 
 if TYPE_CHECKING:
@@ -66,9 +66,9 @@ def tallied(
         with _tallied_frame(data, given, options, reading.scheduler) as collected:
             yield Opened(collected)
         return
-    rows, schema, notes = read_in_memory(given, data)
-    is_small = sum(column.values.size for column in rows.columns.values()) <= COPIED_VALUES
-    batch = clean(rows.copy() if is_small else rows, schema, options.missing)
+    batch, notes = read_in_memory(given, data, options)
+    is_small = sum(column.values.size for column in batch.kept.columns.values()) <= COPIED_VALUES
+    batch = batch._replace(kept=batch.kept.copy()) if is_small else batch
     collected = collect(MemorySource(batch), options, plan_task)
     collected.notes = notes
     yield Opened(collected, is_own_copy=is_small)
@@ -79,23 +79,36 @@ def _tallied_frame(
     frame: ArrayLike, given: Arguments, options: Options, scheduler: str | None
 ) -> Iterator[TalliedData]:
     require_dask(options)
-    from tallymark.engine.drivers.dask import DaskSource, Reading, connected
+    from tallymark.engine.drivers.dask import DaskSource, Partitions, connected
 
     names = {str(name): name for name in frame.columns}
-    given, notes = inferred(given, list(names), THE_DATA)
-    selection = select(given, list(names))
-    if not all(isinstance(source, Named) for source in selection.values()):
-        raise OptionError(
-            "With a Dask frame, every argument must name its columns. Add arrays to the frame first.",
-            "使用 Dask 数据框时，每个参数都必须是列名。请先把数组加入数据框。",
-        )
-    needed = list(dict.fromkeys(names[name] for source in selection.values() for name in source))
+
+    def head(columns: Sequence[str]) -> list[list[object]]:
+        return Frame.of(frame[[names[name] for name in columns]].partitions[0].compute()).outline.head(columns)
+
     with connected(scheduler):
-        data = collect(
-            DaskSource(list(frame[needed].to_delayed()), Reading(selection, options, None)), options, plan_task
-        )
+        given, notes = inferred(given, Outline(THE_DATA, list(names), head), options)
+        require_names(given, reading := Reading.of(given, list(names), options), Message("a Dask frame", "Dask 数据框"))
+        partitions = frame[[names[name] for name in reading.columns]].to_delayed()
+        data = collect(DaskSource(list(partitions), Partitions(reading, None)), options, plan_task)
         data.notes = notes
         yield data
+
+
+def require_names(given: Arguments, reading: Reading, source: Message) -> None:
+    arrays: dict[str, object] = {
+        role: each for (role, _), each in reading.selection.items() if not isinstance(each, Named)
+    }
+    if given.where is not None and not reading.conditions and len(given.where):
+        arrays["where"] = given.where
+    for role, array in arrays.items():
+        raise OptionError(
+            "With {source}, {role} must name a column, but is {kind}.",
+            "使用{source}时，{role} 必须是列名，实际为 {kind}。",
+            source=source,
+            role=Option(role),
+            kind=type(array).__name__,
+        )
 
 
 def require_dask(options: Options) -> None:

@@ -106,6 +106,7 @@ def count_metric(
         *described,
         formula=partial(_of_counts, formula),
         needs_positive=True,
+        reads_negatives=True,
         takes_totals=True,
         compares_groups=np.allclose(values, _of_counts(formula, Counts(*(2 * TRIAL_COUNTS)))[0], equal_nan=True),
         situations=BINARY,

@@ -29,17 +29,19 @@ SPECIFICITY = CountMetric(
     "specificity", "specificity_score", "higher", UNIT, ("Specificity", "特异度"),
     ("Of the negatives, the share that are left alone.", "实际为负的样本中，被判为负的比例。"),
     formula=f.specificity, needs_positive=True, situations=BINARY, is_proportion=True, aliases=("tnr",),
-    undefined=reasons.NO_NEGATIVES,
+    reads_negatives=True, undefined=reasons.NO_NEGATIVES,
 )
 NPV = CountMetric(
     "npv", "npv_score", "higher", UNIT, ("NPV", "阴性预测值"),
     ("Of the rows left alone, the share that are negative.", "预测为负的样本中，实际为负的比例。"),
-    formula=f.npv, needs_positive=True, situations=BINARY, is_proportion=True, undefined=reasons.ALL_FLAGGED,
+    formula=f.npv, needs_positive=True, situations=BINARY, is_proportion=True,
+    reads_negatives=True, undefined=reasons.ALL_FLAGGED,
 )
 FPR = CountMetric(
     "fpr", "fpr_score", "lower", UNIT, ("False positive rate", "假阳性率"),
     ("Of the negatives, the share that are flagged.", "实际为负的样本中，被误判为正的比例。"),
-    formula=f.fpr, needs_positive=True, situations=BINARY, is_proportion=True, undefined=reasons.NO_NEGATIVES,
+    formula=f.fpr, needs_positive=True, situations=BINARY, is_proportion=True,
+    reads_negatives=True, undefined=reasons.NO_NEGATIVES,
 )
 FNR = CountMetric(
     "fnr", "fnr_score", "lower", UNIT, ("False negative rate", "假阴性率"),
@@ -102,13 +104,13 @@ METRICS = (
         "positive_likelihood_ratio", None, "higher", NON_NEGATIVE, ("LR+", "阳性似然比"),
         ("How many times likelier a positive is flagged than a negative.", "正例被判为正的概率是负例的多少倍。"),
         formula=f.positive_likelihood_ratio, needs_positive=True, situations=BINARY, at_chance=1.0,
-        undefined=reasons.NO_FALSE_ALARMS,
+        reads_negatives=True, undefined=reasons.NO_FALSE_ALARMS,
     ),
     CountMetric(
         "negative_likelihood_ratio", None, "lower", NON_NEGATIVE, ("LR-", "阴性似然比"),
         ("How many times likelier a positive is left alone than a negative.", "正例被判为负的概率是负例的多少倍。"),
         formula=f.negative_likelihood_ratio, needs_positive=True, situations=BINARY, at_chance=1.0,
-        undefined=reasons.NO_TRUE_NEGATIVES,
+        reads_negatives=True, undefined=reasons.NO_TRUE_NEGATIVES,
     ),
 )
 # fmt: on

@@ -122,6 +122,7 @@ class CountMetric(Metric):
     formula: Formula
     reads: Reads = "labels"
     needs_positive: bool = False  # The formula takes the positive class's counts alone.
+    reads_negatives: bool = False  # It uses tn, in which a prediction that is no class must not count as right.
     takes_totals: bool = False  # Unlike a ratio, it changes if all counts are multiplied.
     per_class: Formula | None = None  # what it is the plain mean of, over the classes
     is_proportion: bool = False  # a share of some rows, if each has one label

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from tallymark.cli import console, flags, startup
 from tallymark.messages.errors import InputError
+from tallymark.messages.message import FileName
 
 Result = TypeVar("Result")
 OK, CHECK_FAILED, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
@@ -37,7 +38,8 @@ def run_command(words: list[str]) -> int:
     """Run the command and return its exit status."""
     startup.defer_unused_parts_of_numpy()
     try:
-        return _evaluate(flags.parse(words), shlex.join(["tallymark", *words]))
+        arguments = flags.parse(words)
+        return _evaluate(arguments, _as_typed(words, [*arguments["data"], *arguments.get("output", [])]))
     except InputError as error:
         problem = error
     except OSError as error:
@@ -50,6 +52,14 @@ def run_command(words: list[str]) -> int:
         )
     console.complain(problem.render(flags.language_in(words), as_flags=True))
     return BAD_INPUT
+
+
+def _as_typed(words: list[str], paths: list[str]) -> str:
+    """The command for reports, with its paths relative to the working folder."""
+    relative = {
+        flag + path: flag + FileName(path).relative for path in paths for flag in ("", "-o", "-o=", "--output=")
+    }
+    return shlex.join(["tallymark", *(relative.get(word, word) for word in words)])
 
 
 def _evaluate(arguments: dict[str, Any], command: str) -> int:

@@ -14,7 +14,8 @@ from tallymark.messages.errors import InputError
 DESCRIPTION = """\
 Evaluate a model's predictions: metrics with intervals, whether a new model is
 better, where to cut, and where it fails. Columns with conventional names
-(y_true, y_pred, y_score) need no flags. Flags marked + can be repeated."""
+(y_true, y_pred, y_score) need no flags. Flags marked + can be repeated, and
+their columns can be patterns such as 'prob_*'."""
 EXAMPLES = """\
 examples:
   tallymark predictions.csv
@@ -47,6 +48,8 @@ FLAGS = {
         Flag("--class-scores", "COLUMN", "+ one class's score, named after the class"),
         Flag("--id", "COLUMN", "join the files on it; each later file is a model"),
         Flag("--weight", "COLUMN", "a sampling weight per row"),
+        Flag("--count", "COLUMN", "how many rows each row stands for"),
+        Flag("--where", "CONDITION", "+ keep the rows that meet it, as in 'age>=30'"),
         Flag("--by", "COLUMN", "+ slice by it"),
         Flag("--cluster", "COLUMN", "rows that share a value are not independent"),
     ],
@@ -55,6 +58,8 @@ FLAGS = {
         Flag("--positive", "LABEL", "the positive class"),
         Flag("--labels", "LABEL", "+ the classes, in order"),
         Flag("--lower-is-positive", "MODEL", "+ a model whose low scores mean positive"),
+        Flag("--score-kind", "KIND", "+ logit, confidence, raw or probability; MODEL=KIND for one model"),
+        Flag("--tags", "SEPARATOR", "between several labels in a cell, as in '|'"),
         Flag("--missing", "error|drop", "what to do with incomplete rows (error)"),
         Flag("--metrics", "NAME", "+ give only these; the first is the headline"),
     ],

@@ -89,10 +89,10 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else Scale(3)(value)
 
 
-def score(value: float) -> str:
+def score(value: float, in_full: bool = False) -> str:
     """A score in the user's units, in full where six digits would make 0.9999999 a whole number."""
     short = f"{value:z.6g}"
-    if float(short).is_integer() and abs(value) < 1e15:
+    if (in_full and float(short) != value) or (float(short).is_integer() and abs(value) < 1e15):
         return repr(float(value) + 0.0).removesuffix(".0")
     return short
 

@@ -9,18 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.engine.limits import WEIGHT_RANGE
+from tallymark.engine.limits import MOST_COUNT, WEIGHT_RANGE
+from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
+from tallymark.engine.tallies import present
+from tallymark.evidence.labels import missing_words
+from tallymark.evidence.scores import not_probabilities, refuse_probabilities_as_logits, rows_off_probabilities
 from tallymark.inputs.column import Column
+from tallymark.inputs.conditions import ALL_MET, Unmet
+from tallymark.inputs.labels import is_text
 from tallymark.inputs.numbers import is_wide
-from tallymark.inputs.rows import TRUTH, WEIGHT, Key, Rows
+from tallymark.inputs.rows import COUNT, TRUTH, WEIGHT, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
-from tallymark.messages.errors import InputError
-from tallymark.messages.message import Message, Text, joined
+from tallymark.messages.errors import InputError, listed
+from tallymark.messages.message import Message, Option, Text, joined
 
 Locate = Callable[[int], Text]  # says where a row is
-SUM_TOLERANCE = 0.011  # two probabilities, each rounded to two decimals
 
 
 class LeftOut(NamedTuple):
@@ -29,6 +34,8 @@ class LeftOut(NamedTuple):
     dropped: int = 0
     missing_in: tuple[tuple[Text, int], ...] = ()  # by column
     weightless: int = 0
+    unmet: Unmet = ALL_MET
+    missing_words: frozenset[str] = frozenset()  # labels that were read as missing
 
     @classmethod
     def merge(cls, parts: Sequence[LeftOut]) -> LeftOut:
@@ -36,7 +43,17 @@ class LeftOut(NamedTuple):
         for part in parts:
             counts.update(dict(part.missing_in))
         missing_in = tuple(sorted(counts.items(), key=lambda item: str(item[0])))
-        return cls(sum(part.dropped for part in parts), missing_in, sum(part.weightless for part in parts))
+        examples = [dict(part.unmet.examples) for part in parts if part.unmet.rows]
+        never_met = tuple(
+            pair for pair in next(iter(examples), {}).items() if all(pair[0] in each for each in examples)
+        )
+        return cls(
+            sum(part.dropped for part in parts),
+            missing_in,
+            sum(part.weightless for part in parts),
+            Unmet(sum(part.unmet.rows for part in parts), never_met),
+            frozenset().union(*(part.missing_words for part in parts)),
+        )
 
     def nothing_left(self) -> InputError:
         if self.dropped:
@@ -50,6 +67,18 @@ class LeftOut(NamedTuple):
             )
         if self.weightless:
             return InputError("Every row has a weight of zero.", "所有行的权重都为零。")
+        for condition, values in self.unmet.examples:
+            return InputError(
+                "No row meets {given}. That column has values such as {values}.",
+                "没有满足 {given} 的行。该列的取值如 {values}。",
+                given=Option("where", str(condition)),
+                values=listed(values),
+            )
+        if self.unmet.rows:
+            return InputError(
+                "No row meets all the conditions of {option.where} at once. Leave some out.",
+                "没有同时满足 {option.where} 全部条件的行。请去掉部分条件。",
+            )
         return InputError("There are no rows. Pass at least one.", "没有数据。请至少提供一行。")
 
 
@@ -71,42 +100,80 @@ def join_batches(batches: list[Batch]) -> Batch:
     kept = [batch.kept for batch in batches if len(batch.kept)] or [batches[0].kept]
     dropped = [batch.dropped for batch in batches if batch.dropped is not None]
     left_out = LeftOut.merge([batch.left_out for batch in batches if batch.left_out is not NONE_LEFT_OUT])
-    return Batch(batches[0].schema, Rows.concatenate(kept), Rows.concatenate(dropped) if dropped else None, left_out)
+    schema = next((batch.schema for batch in batches if len(batch.kept)), batches[0].schema)
+    return Batch(schema, Rows.concatenate(kept), Rows.concatenate(dropped) if dropped else None, left_out)
 
 
 def by_position(row: int) -> Message:
     return Message("position {row}", "位置 {row}", row=row)
 
 
-def clean(rows: Rows, schema: Schema, missing: str, locate: Locate = by_position) -> Batch:
+def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_position, unmet: Unmet = ALL_MET) -> Batch:
     """Every model keeps the same rows. A missing slice value is no loss: such rows are a slice of their own."""
-    gaps, titles = {}, schema.titles
+    gaps, words, titles = {}, {}, schema.titles
     for key, column in rows.columns.items():
+        if key[0] in ("truth", "pred") and column.names is not None and not schema.has_label_sets:
+            column, words[key] = _with_words_missing(column, options)
         if key[0] != "by" and (gap := _gaps(key, column, titles[key], locate)) is not None:
             gaps[key] = gap
-        if key[0] == "class_scores" and column.values.shape[1:] == (2,) and TRUTH not in schema.widths:
-            _require_complements(column.values, gaps.get(key), titles[key], locate)
-    weight = rows.weight
-    if not gaps and (weight is None or np.count_nonzero(weight) == len(weight)):
-        return Batch(schema, rows)
-    if gaps and missing == "error":
+        if (
+            key[0] == "class_scores"
+            and column.values.ndim > 1
+            and not (TRUTH in schema.widths or schema.has_label_sets)
+        ):
+            _check_class_scores(column.values, gaps.get(key), options.score_kind(key[1]), titles[key], locate)
+    stakes = [values for values in (rows.weight, rows.get(COUNT)) if values is not None]
+    if not gaps and all(np.count_nonzero(values) == len(values) for values in stakes):
+        return Batch(schema, rows, None, NONE_LEFT_OUT if unmet is ALL_MET else LeftOut(unmet=unmet))
+    if gaps and options.missing == "error":
         key, gap = min(gaps.items(), key=lambda item: item[1].argmax())
-        raise InputError(
-            "{title} has missing values, first at {place}. "
-            "Fill them in, or pass {option.missing:drop} to leave those rows out for every model.",
-            "{title} 有缺失值，首次出现于 {place}。请补全，或传入 {option.missing:drop}，对所有模型剔除这些行。",
-            title=titles[key],
-            place=locate(int(gap.argmax())),
-        )
+        raise _missing_values(titles[key], locate(int(gap.argmax())), words.get(key))
     nowhere = np.zeros(len(rows), bool)
     incomplete = np.logical_or.reduce([nowhere, *gaps.values()])
-    weightless = nowhere if weight is None else weight == 0
-    known = incomplete & ~(weightless | gaps.get(TRUTH, nowhere) | gaps.get(WEIGHT, nowhere))
-    dropped = Rows({key: column for key, column in rows.columns.items() if key in (TRUTH, WEIGHT)}).take(known)
-    missing_in = tuple((titles[key], int(gap.sum())) for key, gap in gaps.items())
-    left_out = LeftOut(int(incomplete.sum()), missing_in, int((weightless & ~incomplete).sum()))
+    weightless = np.logical_or.reduce([nowhere, *(values == 0 for values in stakes)])
+    of_truth = (TRUTH, WEIGHT, COUNT)
+    known = incomplete & ~np.logical_or.reduce([weightless, *(gaps.get(key, nowhere) for key in of_truth)])
+    dropped = Rows({key: column for key, column in rows.columns.items() if key in of_truth}).take(known)
+
+    def how_many(chosen: Array) -> int:
+        counts = rows.get(COUNT)
+        return int(chosen.sum() if counts is None else np.where(gaps.get(COUNT, nowhere), 1, counts)[chosen].sum())
+
+    missing_in = tuple((titles[key], how_many(gap)) for key, gap in gaps.items())
+    left_out = LeftOut(
+        how_many(incomplete), missing_in, how_many(weightless & ~incomplete), unmet, frozenset().union(*words.values())
+    )
     kept = rows.take(np.flatnonzero(~(incomplete | weightless)))
     return Batch(schema, kept, dropped if len(dropped) else None, left_out)
+
+
+def _with_words_missing(column: Column, options: Options) -> tuple[Column, set[str]]:
+    """Also gives the words, such as NA, that some row has."""
+    names = present(column.names)
+    if not is_text(names) or not (words := missing_words(names.tolist(), (*(options.labels or ()), options.positive))):
+        return column, set()
+    is_word = np.array([name in words for name in names.tolist()])[column.values]
+    is_word = is_word if column.missing is None else is_word & ~column.missing
+    if not is_word.any():
+        return column, set()
+    missing = is_word if column.missing is None else is_word | column.missing
+    return column._replace(missing=missing), set(names[np.unique(column.values[is_word])].tolist())
+
+
+def _missing_values(title: Text, place: Text, words: set[str] | None) -> InputError:
+    as_class = Message(
+        " If {words} is a class, list every class in {option.labels}.",
+        "如果 {words} 是一个类别，请用 {option.labels} 列出全部类别。",
+        words=listed(sorted(words or ())),
+    )
+    return InputError(
+        "{title} has missing values, first at {place}. "
+        "Fill them in, or pass {option.missing:drop} to leave those rows out for every model.{as_class}",
+        "{title} 有缺失值，首次出现于 {place}。请补全，或传入 {option.missing:drop}，对所有模型剔除这些行。{as_class}",
+        title=title,
+        place=place,
+        as_class=as_class if words else "",
+    )
 
 
 def _gaps(key: Key, column: Column, title: Text, locate: Locate) -> Array | None:
@@ -128,6 +195,13 @@ def _gaps(key: Key, column: Column, title: Text, locate: Locate) -> Array | None
     if values.dtype.kind == "f" and not _all_finite(values):
         refuse(np.isinf(values), "Replace it with a finite number, or leave it empty.", "请改为有限的数值，或留空。")
         gaps = missing_cells(column)
+    if key == COUNT:
+        is_count = (values >= 0) & (values == np.floor(values)) & (values <= MOST_COUNT)
+        refuse(
+            ~(is_count | np.isnan(values)),
+            "A count is a whole number from 0 to a trillion. Pass shares or sampling weights as {option.weight}.",
+            "计数应为 0 至一万亿之间的整数。比例或抽样权重请用 {option.weight} 传入。",
+        )
     if key[0] in ("weight", "amount"):
         refuse(values < 0, "The {role} of a row cannot be negative.", "{role} 不能为负数。")
         refuse(
@@ -151,17 +225,13 @@ def missing_cells(column: Column) -> Array | None:
     return is_nan if column.missing is None else is_nan | column.missing
 
 
-def _require_complements(table: Array, gaps: Array | None, title: Text, locate: Locate) -> None:
-    """Two classes are ranked by the positive one's column, which alone says nothing if the columns are logits."""
-    off = np.abs(np.add(table[:, 0], table[:, 1], dtype=np.float64) - 1) > SUM_TOLERANCE
-    if (off := off if gaps is None else off & ~gaps).any():
-        raise InputError(
-            "The two columns of {title} do not add up to 1 at {place}. "
-            "Apply a softmax, or pass their difference as {option.score}.",
-            "{title} 的两列在 {place} 之和不为 1。请先做 softmax，或把两列之差作为 {option.score} 传入。",
-            title=title,
-            place=locate(int(off.argmax())),
-        )
+def _check_class_scores(table: Array, gaps: Array | None, kind: str | None, title: Text, locate: Locate) -> None:
+    if kind == "logit":
+        refuse_probabilities_as_logits(table, title)
+    elif kind != "raw" and len(table):
+        off = rows_off_probabilities(table)
+        for row in (off if gaps is None else off[~gaps[off]])[:1]:
+            raise not_probabilities(title, locate(int(row)), table[row])
 
 
 def _all_finite(values: Array) -> bool:

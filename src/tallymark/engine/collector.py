@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import EVERYTHING, slices_of
+from tallymark.engine.limits import check_classes_in_slices
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.source import Source
@@ -43,10 +44,12 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
     source = source.in_memory(SMALL_BYTES)
     overview = first = source.map_first(partial(_look_at, plan, options)) or Overview()
     tallies = None
-    if source.whole is None:
+    if source.whole is None and not (first.schema and first.schema.is_packed):
         source = _held_if_useful(source, first, options)
         work = partial(_look_and_tally, plan, options, first, source.whole is not None)
         tallies, overview = source.tally(work, _merge_passes)
+    if overview.schema is not None and overview.schema.is_packed:
+        return collect(_unpacked(source, overview.schema, options), options, plan)
     if overview.schema is None or overview.values is None:
         raise overview.left_out.nothing_left()
     is_settled = overview is first and first.task is not None
@@ -55,6 +58,13 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
         source = _held_if_useful(source, overview._replace(task=task), options)
         tallies = tally_source(source, partial(tally_batch, task, options, source.whole is not None))
     return TalliedData(options, overview.schema, overview.values, task, tallies, source, overview.left_out)
+
+
+def _unpacked(source: Source, schema: Schema, options: Options) -> Source:
+    from tallymark.engine.indicators import Indicating
+    from tallymark.engine.unpacking import Repeating, Unpacked
+
+    return Unpacked(source, Indicating.planned(source, schema, options) if schema.has_label_sets else Repeating())
 
 
 def _held_if_useful(source: Source, overview: Overview, options: Options) -> Source:
@@ -67,7 +77,7 @@ def _held_if_useful(source: Source, overview: Overview, options: Options) -> Sou
 
 
 def _look_at(plan: Planner, options: Options, batch: Batch) -> Overview:
-    if not len(batch.kept):
+    if not len(batch.kept) or batch.schema.is_packed:
         return Overview(batch.schema, None, batch.left_out)
     values = ValueSummary.of(batch.kept, batch.schema.titles, options)
     return Overview(batch.schema, values, batch.left_out, _suggested(plan, [values], batch.schema, options))
@@ -83,6 +93,8 @@ def _suggested(plan: Planner, values: list[ValueSummary], schema: Schema, option
 def _look_and_tally(
     plan: Planner, options: Options, first: Overview, in_memory: bool, batch: Batch
 ) -> tuple[Tallies, Overview]:
+    if batch.schema.is_packed:
+        return Tallies({}), Overview(batch.schema)
     values, task = None, first.task
     if first.values is not None and first.values.covers(batch.kept):
         values = first.values
@@ -101,7 +113,8 @@ def _merge_passes(parts: Sequence[tuple[Tallies, Overview]]) -> tuple[Tallies, O
     summaries = [overview.values for overview in overviews if overview.values is not None]
     task = overviews[0].task if all(overview.task for overview in overviews) else None
     left_out = LeftOut.merge([overview.left_out for overview in overviews])
-    merged = Overview(overviews[0].schema, ValueSummary.merge(summaries) if summaries else None, left_out, task)
+    schema = next((overview.schema for overview in overviews if overview.values), overviews[0].schema)
+    merged = Overview(schema, ValueSummary.merge(summaries) if summaries else None, left_out, task)
     return merge_tallies([tallies for tallies, _ in parts] if task else []), merged
 
 
@@ -123,8 +136,11 @@ def tally_batch(task: Task, options: Options, in_memory: bool, batch: Batch) -> 
     if not len(batch.kept):
         return Tallies({}, dropped)
     rows = task.arranged(batch.kept, options)
-    groups = {EVERYTHING: task.complete(tally_group(task, options, rows), rows, options, in_memory)}
+    whole = task.complete(tally_group(task, options, rows), rows, options, in_memory)
+    models = {model: task.with_evidence(own, batch.kept, model, options) for model, own in whole.models.items()}
+    groups = {EVERYTHING: whole._replace(models=models)}
     if slices := slices_of(rows):
+        check_classes_in_slices(groups[EVERYTHING].width, len(slices))
         work = 4 * len(rows) if task.sorts_to_tally else 0  # Sorting holds no lock, so threads help.
         groups |= zip(
             slices, map_if_large(partial(tally_group, task, options), list(slices.values()), work), strict=True

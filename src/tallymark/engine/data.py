@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
 from tallymark.engine.groups import EVERYTHING, Group, rows_of
-from tallymark.engine.limits import WEIGHT_RANGE, check_slices
+from tallymark.engine.limits import WEIGHT_RANGE, check_classes_in_slices, check_slices
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.source import Source
@@ -51,6 +51,7 @@ class TalliedData:
         if len(self.tallies.groups) > 1:
             for column, count in Counter(group[0].column for group in self.tallies.groups if group).items():
                 check_slices(count, column)
+            check_classes_in_slices(self.whole.width, len(self.tallies.groups) - 1)
 
     @property
     def whole(self) -> GroupTallies:

@@ -2,31 +2,22 @@
 
 from __future__ import annotations
 
-import datetime
 import itertools
-import re
-from typing import NamedTuple
 
 import numpy as np
 
 from tallymark.engine.limits import check_slices
 from tallymark.inputs.column import Column
+from tallymark.inputs.conditions import Condition
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.numbers import extent
 from tallymark.inputs.rows import Rows
+from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message, joined
 from tallymark.records import Label
 from tallymark.tallies.cells import ALWAYS_DENSE
 from tallymark.tallies.ordering import Grouping
-
-
-class Condition(NamedTuple):
-    """A column has a value, or with None is missing."""
-
-    column: str
-    value: Label | None
-
 
 Group = tuple[Condition, ...]  # the rows that meet all of them
 EVERYTHING: Group = ()
@@ -36,7 +27,7 @@ def group_name(group: Group) -> Message:
     missing = Message("(missing)", "（缺失）")
     return joined(
         Message("{column} = {value}", "{column} = {value}", column=column, value=missing if value is None else value)
-        for column, value in group
+        for column, value, _ in group
     )
 
 
@@ -74,16 +65,5 @@ def _slice_codes(column: Column, name: str) -> tuple[Array, list[Label | None]]:
     if names is None:
         low, high = extent(codes, name) if codes.dtype.kind in "iu" else (-1, 0)
         codes, names = (codes, np.arange(high + 1)) if low >= 0 and high < 4 * ALWAYS_DENSE else factorize(codes)
-    values = names.tolist() if names.dtype.kind in "iub" else [_slice_value(value) for value in names]
+    values = names.tolist() if names.dtype.kind in "iub" else [spelled(value) for value in names]
     return codes if missing is None else np.where(missing, np.int64(len(values)), codes), [*values, None]
-
-
-def _slice_value(value: object) -> Label:
-    """As people write it: a date without its midnight, and 0.1 without the digits that float32 adds."""
-    if isinstance(value, np.datetime64 | datetime.date):
-        return re.sub(r"\.0+$", "", str(value).replace("T", " ")).removesuffix(" 00:00:00")
-    if isinstance(value, np.timedelta64):
-        return str(value.astype("m8[us]").item())
-    if isinstance(value, np.floating) and np.isfinite(value):
-        return int(value) if value.is_integer() else float(str(value))
-    return value if isinstance(value, str | int) else str(value)

@@ -5,6 +5,10 @@ from tallymark.messages.message import Text
 
 MOST_CLASSES = 250_000
 MOST_SLICES = 10_000  # per column
+MOST_LABELS_IN_SETS = 50_000
+MOST_CLASSES_TIMES_SLICES = 50_000_000
+MOST_UNPACKED_BYTES = 1_000_000_000  # of counted rows or label sets, where they must be spelt out in memory
+MOST_COUNT = 10**12  # of one row
 MOST_RESAMPLES = 100_000
 MOST_MATRIX_CLASSES = 10_000  # for a dense `confusion_matrix`
 WEIGHT_RANGE = (1e-120, 1e120)  # Their squares must fit in float64.
@@ -31,4 +35,17 @@ def check_slices(count: int, column: str) -> None:
             "请先将其取值分段；如果取值相同的行彼此相关，请改用 {option.cluster}。",
             column=column,
             most=MOST_SLICES,
+        )
+
+
+def check_classes_in_slices(classes: int, slices: int) -> None:
+    if classes * slices > MOST_CLASSES_TIMES_SLICES:
+        raise InputError(
+            "{classes:,} classes in each of {slices:,} slices are over the limit of {most:,} in all. "
+            "Slice by fewer values, or take some at a time with {option.where}.",
+            "{classes:,} 个类别乘以 {slices:,} 个分组，超过了 {most:,} 的上限。"
+            "请减少分组，或用 {option.where} 分批评估。",
+            classes=classes,
+            slices=slices,
+            most=MOST_CLASSES_TIMES_SLICES,
         )

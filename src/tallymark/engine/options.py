@@ -19,6 +19,7 @@ from tallymark.messages.message import LANGUAGES, Message, Option
 from tallymark.records import Label, TaskName
 
 TASK_NAMES = get_args(TaskName)
+SCORE_KINDS = ("logit", "confidence", "raw", "probability")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Options:
     positive: Label | None = None
     labels: tuple[Label, ...] | None = None
     lower_is_positive: tuple[str, ...] | Literal[True] = ()
+    score_kinds: tuple[tuple[str, str], ...] = ()  # by model, where "" stands for all
+    tags: str | None = None
     missing: str = "error"
     metrics: tuple[Metric, ...] | None = None
     rule: Rule | None = None
@@ -42,6 +45,10 @@ class Options:
 
     def is_lower(self, model: str) -> bool:
         return self.lower_is_positive is True or model in self.lower_is_positive
+
+    def score_kind(self, model: str) -> str | None:
+        kinds = dict(self.score_kinds)
+        return kinds.get(model, kinds.get(""))
 
     @property
     def asked(self) -> tuple[Metric, ...]:
@@ -58,6 +65,8 @@ def checked_options(
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool | str | Sequence[str] = False,
+    score_kind: str | Mapping[str, str] | None = None,
+    tags: str | None = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
     cutoff: float | str | Metric | None = None,
@@ -75,6 +84,8 @@ def checked_options(
     require_choice("interval", interval, ("analytic", "bootstrap"))
     if confidence is not None and not (isinstance(confidence, Real) and 0 < confidence < 1):
         raise out_of_range("confidence", confidence, Message("a share such as 0.95", "一个比例，如 0.95"))
+    if tags is not None and not (isinstance(tags, str) and tags):
+        raise out_of_range("tags", tags, Message("the separator, such as '|'", "分隔符，如 '|'"))
     _require_whole("resamples", resamples, 2, MOST_RESAMPLES)
     _require_whole("seed", seed, 0, math.inf)
     return Options(
@@ -82,6 +93,8 @@ def checked_options(
         positive=_as_label(positive),
         labels=None if labels is None else as_classes(labels),
         lower_is_positive=True if lower_is_positive is True else _as_names(lower_is_positive or ()),
+        score_kinds=_as_score_kinds(score_kind),
+        tags=tags,
         missing=missing,
         metrics=None if metrics is None else _as_metrics(metrics),
         rule=parse_rule(cutoff, cost_fp, cost_fn),
@@ -101,6 +114,20 @@ def one_or_many(given: object) -> list[object]:
 def between_commas(text: str) -> list[str]:
     """Also the full-width ones of a Chinese keyboard."""
     return [part.strip() for part in re.split("[,，、]", text)]
+
+
+def by_model(given: object) -> dict[str, object]:
+    """From a dict, or from items of which each is `value` for all models or `model=value`, as flags give them."""
+    if isinstance(given, Mapping):
+        return {str(model): value for model, value in given.items()}
+    return dict(item.rpartition("=")[::2] if isinstance(item, str) else ("", item) for item in one_or_many(given))
+
+
+def _as_score_kinds(given: object) -> tuple[tuple[str, str], ...]:
+    kinds = {} if given is None else by_model(given)
+    for kind in kinds.values():
+        require_choice("score_kind", kind, SCORE_KINDS)
+    return tuple((model, str(kind)) for model, kind in kinds.items())
 
 
 def _as_label(given: object) -> Label | None:

@@ -1,81 +1,61 @@
-"""Read selected columns from arrays and frames in memory."""
+"""Read selected columns into rows, from whatever holds them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from tallymark.engine.cleaning import missing_cells
-from tallymark.engine.column_names import order_by_name
 from tallymark.engine.limits import MOST_CLASSES, MOST_SLICES, check_classes, check_slices
+from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
-from tallymark.engine.selection import Arguments, Named, Selection, column_names, inferred, select, title_of
+from tallymark.engine.selection import Named, Selection, title_of
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
-from tallymark.inputs.containers import is_sparse, read_columns
+from tallymark.inputs.column_names import column_names, order_by_name
+from tallymark.inputs.containers import is_sparse, library_of, read_columns
+from tallymark.inputs.label_sets import as_written, collections_in, is_table, is_written_list
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
 from tallymark.inputs.rows import CLUSTER, TRUTH, Key, Rows
-from tallymark.messages.errors import InputError, OptionError, warn
+from tallymark.messages.errors import InputError, warn
 from tallymark.messages.message import Message, Text
+from tallymark.records import LABEL_SET_TASKS
 
-NUMERIC_ROLES = ("score", "class_scores", "weight", "amount")
+NUMERIC_ROLES = ("score", "class_scores", "weight", "count", "amount")
 TABLE_ROLES = ("truth", "pred", "class_scores")
 GLANCE = 64
-THE_DATA = Message("the data", "数据")
-Getter = Callable[[str], ArrayLike]
 
 
-def frame_columns(data: ArrayLike) -> tuple[list[str], Getter]:
-    """A frame's column names, and how to get a column as its own library holds it."""
-    if isinstance(data, Mapping):
-        names = {str(name): name for name in data}
-        return list(names), lambda name: data[names[name]]
-    import narwhals
-
-    frame = narwhals.from_native(data, pass_through=True)
-    if isinstance(frame, narwhals.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, narwhals.DataFrame):
-        raise OptionError(
-            "data= must be a path, a frame or a dict of columns, but is {kind}.",
-            "data= 必须是路径、数据框或由列组成的字典，实际为 {kind}。",
-            kind=type(data).__name__,
-        )
-    names = {str(name): name for name in frame.columns}
-    return list(names), lambda name: frame.get_column(names[name]).to_native()
-
-
-def read_in_memory(given: Arguments, data: ArrayLike) -> tuple[Rows, Schema, list[Text]]:
-    """Also gives notes on what was inferred."""
-    if data is None:
-        return *read_rows(select(given, None), None), []
-    columns, get = frame_columns(data)
-    given, notes = inferred(given, columns, THE_DATA)
-    return *read_rows(select(given, columns), lambda key, name: get(name)), notes
-
-
-def read_rows(selection: Selection, get: Callable[[Key, str], ArrayLike] | None) -> tuple[Rows, Schema]:
+def read_rows(
+    selection: Selection, get: Callable[[Key, str], ArrayLike] | None, options: Options
+) -> tuple[Rows, Schema]:
+    """`get` gives a column that is named."""
     columns: dict[Key, Column] = {}
     schema = Schema({}, {}, {})
+    sources = {
+        key: [get(key, name) for name in source] if get and isinstance(source, Named) else [source]
+        for key, source in selection.items()
+    }
+    sources |= _cells_with_lists(sources, selection, options)
     for key, source in selection.items():
         title = title_of(key, source)
-        if get is not None and isinstance(source, Named):
-            parts, names = [get(key, name) for name in source], tuple(source) if source[1:] else None
-        else:
-            parts, names = [source.toarray() if is_sparse(source) else source], None
+        parts = [part.toarray() if is_sparse(part) else part for part in sources[key]]
+        names = tuple(source) if isinstance(source, Named) and source[1:] else None
         _refuse_id_text(key, parts[0], title)
         column = read_columns(parts, title)
         if column.values.ndim > 1:
-            key, column = _as_table(key, column, title, TRUTH in schema.widths)
+            key, column = _as_table(key, column, title, TRUTH in schema.widths or schema.has_label_sets)
             if column.values.ndim > 1:
                 schema.widths[key] = column.values.shape[1]
                 if names := names or _column_names(source):
                     column = _in_order_of_truth(column, names, schema)
                     schema.column_names[key] = names
+        if key == TRUTH:
+            schema = schema._replace(class_order=_categories(parts[0]), has_label_sets=_holds_sets(column, options))
         if key[0] == "by":
             column = _with_nan_missing(column)
-            if order := _category_order(parts[0]):
+            if order := category_order(parts[0]):
                 schema = schema._replace(slice_orders=(*schema.slice_orders, (key[1], order)))
         if key[0] in NUMERIC_ROLES:
             values = numbers_of(column, title)
@@ -83,13 +63,46 @@ def read_rows(selection: Selection, get: Callable[[Key, str], ArrayLike] | None)
         if columns and len(column.values) != len(columns[TRUTH].values):
             same_length(columns[TRUTH].values, schema.titles[TRUTH], column.values, title)
         columns[key], schema.titles[key] = column, title
-    _warn_if_misaligned(selection, schema)
+    _warn_if_misaligned(sources, schema)
     if CLUSTER in selection:
         source = selection[CLUSTER]
         schema = schema._replace(
             cluster_name=source[0] if isinstance(source, Named) else str(getattr(source, "name", None) or "cluster")
         )
     return Rows(columns), schema
+
+
+def labels_of(rows: Rows) -> dict[Key, Column]:
+    return {key: column for key, column in rows.columns.items() if key[0] in ("truth", "pred")}
+
+
+def _cells_with_lists(
+    sources: dict[Key, list[ArrayLike]], selection: Selection, options: Options
+) -> dict[Key, list[ArrayLike]]:
+    """Columns whose cells are lists become tables if all are rows of numbers, and otherwise sets of labels."""
+    lists = {
+        key: cells
+        for key, (part, *others) in sources.items()
+        if key[0] in TABLE_ROLES and not others and (cells := collections_in(part)) is not None
+    }
+    labels = {key: cells for key, cells in lists.items() if key[0] != "class_scores"}
+    are_sets = not all(map(is_table, labels.values()))
+    if not are_sets and options.tags is None and TRUTH in labels:
+        are_sets = options.task in LABEL_SET_TASKS and any(
+            item not in (0, 1, -1) for cell in labels[TRUTH] for item in cell
+        )
+    if are_sets or options.tags is not None:
+        written = {key: [as_written(cells, title_of(key, selection[key]))] for key, cells in labels.items()}
+        return {key: [cells] for key, cells in lists.items()} | written
+    return {key: [cells] for key, cells in lists.items() if library_of(sources[key][0]) in ("pandas", "numpy")}
+
+
+def _holds_sets(truth: Column, options: Options) -> bool:
+    if truth.values.ndim > 1 or options.task not in (None, *LABEL_SET_TASKS):
+        return False
+    if options.tags is not None or truth.names is None:
+        return options.tags is not None
+    return any(map(is_written_list, truth.names[:2])) and all(map(is_written_list, truth.names[:1000]))
 
 
 def _refuse_id_text(key: Key, source: ArrayLike, title: Text) -> None:
@@ -143,10 +156,14 @@ def _with_nan_missing(column: Column) -> Column:
     return Column(np.where(missing, 0, column.values), None, missing)
 
 
-def _category_order(source: ArrayLike) -> tuple[str, ...]:
+def _categories(source: ArrayLike) -> tuple[str, ...]:
+    """In the order that the user gave them, if any."""
     dtype: ArrayLike = getattr(source, "dtype", None)
-    is_ordered = getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"
-    return tuple(map(str, dtype.categories)) if is_ordered else ()
+    return tuple(map(str, dtype.categories)) if type(dtype).__name__ in ("CategoricalDtype", "Enum") else ()
+
+
+def category_order(source: ArrayLike) -> tuple[str, ...]:
+    return _categories(source) if getattr(getattr(source, "dtype", None), "ordered", True) else ()
 
 
 def _column_names(source: ArrayLike) -> tuple[str, ...] | None:
@@ -154,9 +171,9 @@ def _column_names(source: ArrayLike) -> tuple[str, ...] | None:
     return None if names == list(range(len(names))) else tuple(map(str, names))
 
 
-def _warn_if_misaligned(selection: Selection, schema: Schema) -> None:
-    if hasattr(truth := selection[TRUTH], "iloc"):
-        for key, source in selection.items():
-            if indexes_differ(truth, source):
-                title = title_of(key, source)
-                warn(f"The pandas indexes of truth and {title} differ, and rows pair up by position. Align them first.")
+def _warn_if_misaligned(sources: dict[Key, list[ArrayLike]], schema: Schema) -> None:
+    indexed = [(key, parts[0]) for key, parts in sources.items() if hasattr(parts[0], "iloc")]
+    for key, source in indexed[1:]:
+        if indexes_differ(indexed[0][1], source):
+            first, title = schema.titles[indexed[0][0]], schema.titles[key]
+            warn(f"The pandas indexes of {first} and {title} differ, and rows pair up by position. Align them first.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tallymark.inputs.rows import Key, Role, models_of
+from tallymark.inputs.rows import COUNT, Key, Role, models_of
 from tallymark.messages.message import Text
 
 Titles = dict[Key, Text]  # how a message names each column
@@ -18,6 +18,15 @@ class Schema(NamedTuple):
     column_names: dict[Key, tuple[str, ...]]  # of tables whose columns have names
     cluster_name: str = "cluster"
     slice_orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of slice columns that are ordered categories
+    class_order: tuple[str, ...] = ()  # of a truth that is a category
+    conditions: tuple[str, ...] = ()  # that its rows meet
+    has_label_sets: bool = False  # Its labels are text that lists several.
+    counted_by: Text | None = None  # the column that said how many rows each stood for
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether its rows must be spelt out before they can be tallied."""
+        return self.has_label_sets or COUNT in self.titles
 
     def having(self, role: Role) -> list[str]:
         return [name for own, name in self.titles if own == role]

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
+from tallymark.evidence.columns import refuse_truth_as_prediction
 from tallymark.inputs.aliases import ArrayLike
-from tallymark.inputs.rows import AMOUNT, CLUSTER, PREDICTIONS, TRUTH, WEIGHT, Key, Role
+from tallymark.inputs.column_names import column_names
+from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, PREDICTIONS, TRUTH, WEIGHT, Key, Role
 from tallymark.messages.errors import InputError, OptionError, listed
-from tallymark.messages.message import Message, Option, Text, joined, series
-from tallymark.sources.columns import conventional, find_column
+from tallymark.messages.message import Message, Option, Text, joined
+from tallymark.sources.columns import find_column
 
 LONE_MODEL = "model"
-NOUNS = {
-    "truth": Message("the truth", "真实值"),
-    "pred": Message("the predictions", "预测值"),
-    "score": Message("the scores", "分数"),
-}
-FOUND_AS = {
-    "truth": ("truth {column}", "真实值 {column}"),
-    "pred": ("prediction {column}", "预测值 {column}"),
-    "score": ("score {column}", "分数 {column}"),
-}
 
 Given: TypeAlias = ArrayLike  # or a column's name, a list of names, or a dict of any of these by model
-Conventional = Literal["truth", "pred", "score"]
-LONE_COLUMNS: tuple[Conventional, ...] = ("pred", "score")
+# The arguments that name columns, and those of them whose columns have no other role.
+OF_COLUMNS = ("truth", "pred", "score", "class_scores", "weight", "amount", "count", "by", "cluster")
+EXCLUSIVE = OF_COLUMNS[:-2]
 
 
 class Arguments(NamedTuple):
@@ -37,6 +30,8 @@ class Arguments(NamedTuple):
     by: Given = None
     cluster: Given = None
     amount: Given = None
+    count: Given = None
+    where: Given = None
 
 
 class Named(tuple[str, ...]):
@@ -66,16 +61,10 @@ def is_names(given: Given) -> bool:
     )
 
 
-def column_names(source: Given) -> list[Hashable]:
-    """Of a frame; nothing for anything else."""
-    return list(getattr(source, "column_names", None) or getattr(source, "columns", ()))
-
-
 def _source(given: Given, columns: Sequence[str] | None, role: str) -> Given:
     if columns is not None and is_names(given):
-        return Named(
-            find_column(name, columns, Option(role)) for name in ([given] if isinstance(given, str) else given)
-        )
+        exact = set(columns)
+        return Named(name if name in exact else find_column(name, columns, Option(role)) for name in names_in(given))
     if isinstance(given, str):
         raise OptionError(
             "{given} is a column name, but there is no data= to find it in. Pass data=, or an array.",
@@ -137,9 +126,10 @@ def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
         roles = _paired(roles, [role for role in roles if isinstance(getattr(given, role), Mapping)])
     for model in {model: None for models in roles.values() for model in models}:
         selection.update({(role, model): models[model] for role, models in roles.items() if model in models})
-    for key, source in ((WEIGHT, given.weight), (AMOUNT, given.amount), (CLUSTER, given.cluster)):
+    for key, source in ((WEIGHT, given.weight), (COUNT, given.count), (AMOUNT, given.amount), (CLUSTER, given.cluster)):
         if source is not None:
             selection[key] = _source(source, columns, key[0])
+    refuse_truth_as_prediction({key: names for key, names in selection.items() if isinstance(names, Named)})
     if given.by is not None:
         by = {name: given.by[name] for name in names} if (names := column_names(given.by)) else given.by
         lone = str(getattr(by, "name", None) or "slice")
@@ -169,56 +159,7 @@ def _paired(roles: dict[Role, dict[str, Given]], keyed: list[Role]) -> dict[Role
     }
 
 
-def find_conventional(role: Conventional, columns: Sequence[str], taken: Sequence[str] = ()) -> str | None:
-    """The one column that conventionally has this role. Several are an error: position never decides."""
-    matches = [column for column in conventional(role, columns) if column not in taken]
-    if len(matches) > 1:
-        raise InputError(
-            "Several columns could be {noun}: {matches}. Choose with {role}.",
-            "有多列都可能是{noun}：{matches}。请用 {role} 指定。",
-            noun=NOUNS[role],
-            matches=listed(matches),
-            role=Option(role),
-        )
-    return matches[0] if matches else None
-
-
-def no_column(role: Conventional, columns: Sequence[str], where: Text) -> InputError:
-    options = joined(map(Option, [role] if role == "truth" else LONE_COLUMNS), " or ", " 或 ")
-    return InputError(
-        "No column of {where} looks like {noun}. Name it with {options}. The columns are {columns}.",
-        "{where} 中没有看起来像{noun}的列。请用 {options} 指定。现有的列为 {columns}。",
-        where=where,
-        noun=NOUNS[role],
-        options=options,
-        columns=listed(columns, 30),
-    )
-
-
 def names_in(given: Given) -> list[str]:
     if isinstance(given, Mapping):
         return [name for source in given.values() for name in names_in(source)]
     return [] if not is_names(given) else [given] if isinstance(given, str) else list(given)
-
-
-def inferred(given: Arguments, columns: Sequence[str], where: Text) -> tuple[Arguments, list[Text]]:
-    """Fill in the truth and predictions from conventional column names, and say which were found."""
-    roles = [role for role in given._fields if role not in ("by", "cluster")]  # Any column can also group the rows.
-    taken = [find_column(name, columns, Option(role)) for role in roles for name in names_in(getattr(given, role))]
-    found: dict[str, str] = {}
-    if given.truth is None:
-        if (truth := find_conventional("truth", columns, taken)) is None:
-            raise no_column("truth", columns, where)
-        found["truth"] = truth
-    if given.pred is None and given.score is None and given.class_scores is None:
-        predictions = {role: name for role in LONE_COLUMNS if (name := find_conventional(role, columns, taken))}
-        if not predictions:
-            raise no_column("pred", columns, where)
-        found.update(predictions.items())
-    return given._replace(**found), columns_note(found.items())
-
-
-def columns_note(found: Iterable[tuple[str, str]]) -> list[Text]:
-    """`found` has the role and name of each column that was taken by its name."""
-    parts = [Message(*FOUND_AS[role], column=name) for role, name in dict.fromkeys(found)]
-    return [Message("Columns: {columns}.", "使用的列：{columns}。", columns=series(parts, 6))] if parts else []

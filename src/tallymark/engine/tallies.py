@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tallymark.engine.groups import Group
+from tallymark.evidence.scores import ScoresByLabel
 from tallymark.records import Label
 from tallymark.tallies.confusion import LabelTally
 from tallymark.tallies.errors import ErrorTally
@@ -15,6 +16,8 @@ from tallymark.tallies.indicators import IndicatorTally
 from tallymark.tallies.means import MeanTally
 from tallymark.tallies.scores import Scannable, ScoreTally
 from tallymark.tallies.summaries import Extent, Sample, Size
+
+COST_OF_A_TALLY = 250
 
 Tally = TypeVar("Tally")
 Path = tuple[Hashable, ...]  # the keys and places that lead to one tally
@@ -33,6 +36,9 @@ class ModelTallies(NamedTuple):
     absolute_errors: tuple[Scannable, ...] = ()
     points: Sample | None = None
     means: dict[str, tuple[MeanTally, ...]] | None = None  # by metric
+    # Evidence on what the scores mean, where there are predicted labels to hold them against.
+    scores_by_label: ScoresByLabel | None = None
+    winners: LabelTally | None = None
 
 
 class GroupTallies(NamedTuple):
@@ -44,6 +50,13 @@ class GroupTallies(NamedTuple):
     def labels(self) -> LabelTally:
         """Any model's. They all have the same truth."""
         return next(own.labels for own in self.models.values() if own.labels is not None)
+
+    @property
+    def width(self) -> int:
+        """The classes, counting each that has a tally of its own as the many numbers that this takes."""
+        own = next(iter(self.models.values()))
+        counted = len(own.labels.labels) if own.labels else own.indicators.by_label.shape[1] if own.indicators else 1
+        return max(counted, COST_OF_A_TALLY * (len(own.class_scores) + len(own.errors)))
 
     def class_weights(self) -> dict[Label, float]:
         tally = self.labels

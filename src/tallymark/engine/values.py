@@ -21,10 +21,11 @@ from tallymark.tallies.confusion import classes_of
 
 FEW_VALUES = 20  # Whole numbers with more distinct values could as well be counts as classes.
 SAMPLE = 1024
+KEPT_WORDS = 1000  # of a column of text, to tell classes from what only looks like them
 
 
 class ColumnValues(NamedTuple):
-    """One column. `values` has every distinct value, or where there are `many` one too many."""
+    """One column. `values` has every distinct value, or where there are `many` some."""
 
     values: frozenset[Label]
     many: bool
@@ -86,7 +87,7 @@ def _column_values(values: frozenset[Label], most: int, many: bool, text: bool, 
         numbers = [] if fractions else [value for value in values if not isinstance(value, str)]
         is_unbroken = numbers and max(numbers) - min(numbers) + 1 == len(numbers)
         return ColumnValues(values, many, text, fractions, (min(numbers), max(numbers)) if is_unbroken else (1, 0))
-    return ColumnValues(frozenset(sorted(values)[: most + 1]), True, text, fractions)
+    return ColumnValues(frozenset(sorted(values)[: max(most + 1, KEPT_WORDS * text)]), True, text, fractions)
 
 
 def _look_at(column: Column, most: int, title: Text) -> ColumnValues:
@@ -101,7 +102,7 @@ def _look_at(column: Column, most: int, title: Text) -> ColumnValues:
                 title=title,
                 kind=type(used[0]).__name__,
             )
-        return _column_values(frozenset(used[: most + 1].tolist()), most, False, is_text(used), False)
+        return _column_values(frozenset(used[: max(most + 1, KEPT_WORDS)].tolist()), most, False, is_text(used), False)
     sample = np.unique(values[:: len(values) // SAMPLE | 1])
     fractions = values.dtype.kind == "f" and (_has_fractions(sample) or any(map_blocks(_has_fractions, values)))
     if len(sample) <= most and len(values) >= 2 * SAMPLE:

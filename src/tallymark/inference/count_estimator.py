@@ -59,6 +59,9 @@ class CountEstimator(Estimator["CountMetric"]):
             return formula(Counts(*counts))
         assert self.positive is not None
         own = Counts(*counts).of_class(self.positive)
+        if metric.reads_negatives and getattr(counts[0], "value", counts[0]).shape[0] > 2:
+            negative = Counts(*counts).of_class(self._negative)
+            own = Counts(own.tp, negative.fn, own.fn, negative.tp)
         if not metric.takes_totals:
             return formula(own)
         # As shares of the group's total, so that an added row does not count as a gain for being one more.
@@ -67,6 +70,12 @@ class CountEstimator(Estimator["CountMetric"]):
             np.resize(np.sum(self.counts.of_class(0), axis=0)[group], getattr(given, "value", given).shape[-1]) / given
         )
         return formula(own.map(lambda values: values * factor))
+
+    @cached_property
+    def _negative(self) -> int:
+        """The other true class. Any further ones are only predicted."""
+        support = self.counts.support.sum(1)
+        return int(np.where(np.arange(len(support)) == self.positive, -1, support).argmax())
 
     def values(self, metric: CountMetric) -> Array:
         return divide(self.ratio(metric, *self.scaled))

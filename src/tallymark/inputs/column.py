@@ -51,6 +51,8 @@ def from_numpy(values: Array, name: Text) -> Column:
     if kind in "iubf":
         size = min(max(values.itemsize, 4), 8) if kind == "f" else values.itemsize
         return Column(values.astype(f"{kind}{size}"))
+    if values.dtype.name == "bfloat16":
+        return Column(values.astype(np.float32))
     if kind in "Mm":
         codes, names = factorize(values.view(np.int64).ravel())
         return coded(codes.reshape(values.shape), names.view(values.dtype), name)

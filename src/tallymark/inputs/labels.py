@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -150,6 +151,15 @@ def label_list(labels: ArrayLike, name: Text = "labels") -> Array:
             shape=column.values.shape,
         )
     return column.decoded()
+
+
+def distinct_labels(labels: ArrayLike) -> Array:
+    """The `labels` option of a function, in which one given twice would count twice."""
+    given = label_list(labels)
+    if len(set(each := given.tolist())) < len(each):
+        repeated = [label for label, count in Counter(each).items() if count > 1]
+        raise ValueError(f"labels has {listed(repeated)} more than once. List each once.")
+    return given
 
 
 def positions(wanted: Array, present: Array, name: Text = "labels") -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import EXACT_IN_FLOAT, Column
+from tallymark.inputs.column_names import column_names, refuse_other_order
 from tallymark.inputs.containers import library_of, read_column
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
@@ -148,7 +149,8 @@ def as_sortable(scores: Array) -> tuple[Array, Array | None]:
 def precision_of(values: ArrayLike) -> float:
     """The machine epsilon of the floats in a container, as the user holds them."""
     dtype = str(values.dtype if hasattr(values, "dtype") else [*getattr(values, "dtypes", ())]).lower()
-    return 2.0**-10 if "float16" in dtype else 2.0**-23 if "float32" in dtype else 2.0**-52
+    bits = {"bfloat16": 7, "float16": 10, "float32": 23}
+    return 2.0 ** -next((count for name, count in bits.items() if name in dtype), 52)
 
 
 def same_length(first: Array, first_name: Text, second: Array, second_name: Text) -> None:
@@ -181,6 +183,7 @@ def indexes_differ(first: ArrayLike, second: ArrayLike) -> bool:
 def warn_if_misaligned(y_true: ArrayLike, other: ArrayLike, other_name: str, sample_weight: ArrayLike) -> None:
     if type(y_true) is np.ndarray:
         return
+    refuse_other_order(column_names(y_true), other, other_name)
     for values, name in ((other, other_name), (sample_weight, "sample_weight")):
         if indexes_differ(y_true, values):
             warn(

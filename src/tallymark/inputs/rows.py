@@ -12,12 +12,13 @@ from tallymark.inputs.labels import share_vocabulary
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message
 
-Role = Literal["truth", "pred", "score", "class_scores", "weight", "amount", "by", "cluster", "held_out"]
+Role = Literal["truth", "pred", "score", "class_scores", "weight", "count", "amount", "by", "cluster", "held_out"]
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
 Value = TypeVar("Value")
 
 TRUTH: Key = ("truth", "")
 WEIGHT: Key = ("weight", "")
+COUNT: Key = ("count", "")
 AMOUNT: Key = ("amount", "")
 CLUSTER: Key = ("cluster", "")
 PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores")
@@ -57,7 +58,7 @@ class Rows:
         return None if column is None else column.values
 
     def take(self, rows: slice | Array) -> Rows:
-        start = rows.start if isinstance(rows, slice) else 0
+        start = rows.start or 0 if isinstance(rows, slice) else 0
         return Rows({key: column.take(rows) for key, column in self.columns.items()}, start)
 
     def copy(self) -> Rows:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.inputs.aliases import ArrayLike
+from tallymark.inputs.column import Column
+from tallymark.inputs.containers import read_column
 from tallymark.inputs.numbers import (
     as_numbers,
     as_weights,
@@ -55,8 +57,19 @@ def targets_of(truth: Array, pred: Array, weight: Array | None) -> Targets:
     return Targets(truth, pred, rounding_rest(pred) - rounding_rest(truth), weight)
 
 
+def _in_one_unit(*columns: Column) -> tuple[Column, ...]:
+    """Times are read as counts of their unit."""
+    times = [each.names for each in columns if each.names is not None and len(each.names)]
+    units = [np.array(list(names)).dtype for names in times if isinstance(names[0], np.timedelta64 | np.datetime64)]
+    if len(set(units)) > 1:
+        raise ValueError(f"y_true is {units[0]} but y_pred is {units[1]}. Convert both to one unit.")
+    return columns
+
+
 def as_targets(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike = None) -> Targets:
-    truth, pred = as_numbers(y_true, "y_true"), as_numbers(y_pred, "y_pred")
+    is_plain = type(y_true) is np.ndarray and y_true.dtype.kind not in "mMO"
+    given = (y_true, y_pred) if is_plain else _in_one_unit(read_column(y_true, "y_true"), read_column(y_pred, "y_pred"))
+    truth, pred = as_numbers(given[0], "y_true"), as_numbers(given[1], "y_pred")
     if truth.shape != pred.shape or not truth.size:
         same_length(truth, "y_true", pred, "y_pred")
         raise ValueError(f"y_true has shape {truth.shape} but y_pred has {pred.shape}. Pass the same outputs in both.")

@@ -8,14 +8,15 @@ from tallymark.catalogue.custom import RowMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.selection import without_noun
 from tallymark.inputs.rows import CLUSTER
-from tallymark.messages.message import Message, Text, series
+from tallymark.messages.errors import listed
+from tallymark.messages.message import Message, Option, Text, joined, series, with_relative_paths
 from tallymark.tasks.inferring import infer_task
 from tallymark.tasks.model import Model
 
 
 def assumptions(data: TalliedData, models: Sequence[Model]) -> list[Text]:
     return [
-        *data.notes,
+        *map(with_relative_paths, data.notes),
         *_of_task(data),
         *data.task.assumptions(data, models),
         *_of_own_metrics(data, models[-1]),
@@ -39,7 +40,22 @@ def _of_task(data: TalliedData) -> Iterator[Message]:
 
 
 def _of_rows(data: TalliedData) -> Iterator[Message]:
-    dropped, missing_in, weightless = data.left_out
+    dropped, missing_in, weightless, unmet, missing_words = data.left_out
+    if data.schema.conditions or unmet.rows:
+        yield Message(
+            "Only rows that meet {conditions} are used; {count:,} others were left out.",
+            "仅使用满足 {conditions} 的行，已略去其余 {count:,} 行。",
+            conditions=joined(data.schema.conditions, " and ", " 且 ") if data.schema.conditions else Option("where"),
+            count=unmet.rows,
+        )
+    if data.schema.counted_by is not None:
+        yield Message(
+            "Each row of the table stands for as many rows as {column} says.",
+            "表中每行代表的样本数由 {column} 给出。",
+            column=data.schema.counted_by,
+        )
+    if missing_words:
+        yield Message("{words} is read as missing.", "{words} 按缺失值处理。", words=listed(sorted(missing_words)))
     if dropped:
         columns = [
             Message("{count:,} in {column}", "{column} 缺 {count:,} 个", column=without_noun(title), count=count)

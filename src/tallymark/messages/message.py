@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -53,6 +54,31 @@ class Message:
 
 
 Text = str | Message  # A plain string is the user's own text, or the same in every language.
+
+
+class FileName(str):
+    """A path as the user gave it, which is how errors show it. Bytes that are no text are spelt out."""
+
+    def __new__(cls, path: str | os.PathLike[str]) -> FileName:
+        return super().__new__(cls, os.fsencode(path).decode(errors="backslashreplace"))
+
+    @property
+    def relative(self) -> str:
+        """For a report, which should not give away where it was made."""
+        try:
+            return os.path.relpath(self) if os.path.isabs(self) else str(self)
+        except ValueError:  # It is on another drive.
+            return os.path.basename(self)
+
+
+def with_relative_paths(text: Text) -> Text:
+    if not isinstance(text, Message) or isinstance(text, Option):
+        return text.relative if isinstance(text, FileName) else text
+    values = {
+        name: with_relative_paths(value) if isinstance(value, str | Message) else value
+        for name, value in text.values.items()
+    }
+    return Message(text.english, text.chinese, **values)
 
 
 class Option(Message):

@@ -4,6 +4,7 @@ Any other name of `sklearn.metrics` is forwarded to scikit-learn, if that is ins
 """
 
 import importlib
+from types import FunctionType
 from typing import Any
 
 from tallymark.messages.errors import UndefinedMetricWarning
@@ -150,6 +151,20 @@ __all__ = [
     "weighted_absolute_percentage_error",
     "zero_one_loss",
 ]
+
+
+class _HomeOfAMetric(str):
+    """A module's name. scikit-learn refuses a metric given as `scoring=` only if this starts as its own do."""
+
+    def startswith(self, prefix: Any, *span: Any) -> bool:
+        return prefix == "sklearn.metrics." or super().startswith(prefix, *span)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return str, (str.__str__(self),)
+
+
+for _function in (each for each in map(globals().get, __all__) if isinstance(each, FunctionType)):
+    _function.__module__ = _HomeOfAMetric(_function.__module__)
 
 
 def __getattr__(name: str) -> Any:

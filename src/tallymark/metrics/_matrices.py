@@ -8,7 +8,7 @@ import numpy as np
 
 from tallymark.formulas.rates import divide
 from tallymark.inputs.column import EXACT_IN_FLOAT
-from tallymark.inputs.labels import INT64_MAX, label_list, positions
+from tallymark.inputs.labels import INT64_MAX, distinct_labels, positions
 from tallymark.inputs.numbers import as_vector
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import listed, warn
@@ -75,7 +75,7 @@ def cells_among(pair: Pair, labels: ArrayLike | None) -> tuple[int, Array, Array
     tally = pair.cells()
     if labels is None:
         return len(tally.labels), tally.truth, tally.pred, tally.sums.weight
-    wanted = label_list(labels)
+    wanted = distinct_labels(labels)
     places = positions(wanted, tally.labels)
     lookup = np.full(len(tally.labels), -1)
     lookup[places[places >= 0]] = np.flatnonzero(places >= 0)

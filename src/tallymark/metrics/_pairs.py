@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.inputs.labels import as_labels, label_list, positions
+from tallymark.inputs.labels import as_labels, distinct_labels, positions
 from tallymark.inputs.numbers import as_vector, as_weights, same_length, warn_if_misaligned
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.confusion import LabelTally, count_classes, tally_labels
@@ -55,7 +55,7 @@ class Pair:
         present, counts = self.classes()
         if labels is None:
             return present, counts
-        wanted = self._columns(labels) if self.multilabel else label_list(labels)
+        wanted = self._columns(labels) if self.multilabel else distinct_labels(labels)
         return wanted, counts.select(positions(wanted, present))
 
     def rows(self, labels: ArrayLike | None) -> Counts:
@@ -75,7 +75,7 @@ class Pair:
         return tally_labels(self.truth, self.pred, self.weight)
 
     def _columns(self, labels: ArrayLike) -> Array:
-        wanted, columns = label_list(labels), self.truth.values.shape[1]
+        wanted, columns = distinct_labels(labels), self.truth.values.shape[1]
         places = positions(wanted, np.arange(columns))
         if (places < 0).any():
             raise ValueError(f"With indicator tables, labels are column numbers. Pass numbers from 0 to {columns - 1}.")

@@ -48,7 +48,7 @@ class _Probabilities(NamedTuple):
 
     def sum_loss(self, logarithmic: bool) -> float:
         """The log loss, or the Brier loss over all classes, summed over the rows."""
-        scores, clip = self.scored.scores, self.scored.precision
+        scores, clip = self.scored.scores, self.scored.clip
         gaps = [0.0]
 
         def loss(codes: Array, block: Array) -> Array:
@@ -69,7 +69,7 @@ class _Probabilities(NamedTuple):
             return formulas.table_brier(codes, block)
 
         total = float(sum_rows(loss, self.scored.weight, self.codes, scores, block=2 * NUMPY_BLOCK))
-        if max(gaps) > math.sqrt(clip):
+        if max(gaps) > math.sqrt(self.scored.precision):
             warn(f"Rows of y_proba miss a sum of 1 by up to {max(gaps):.3g}. They are used as given: normalise them.")
         return 2 * total if scores.ndim == 1 and not logarithmic else total
 
@@ -103,6 +103,8 @@ def _for_brier(scored: Scored, pos_label: ClassLabel | None, labels: ArrayLike |
     if scored.scores.ndim == 2:
         return _by_column(scored, labels)
     classes = scored.two_classes()
+    if pos_label is None and len(classes) == 1 and labels is not None and not is_text(scored.classes()):
+        pos_label = scored.column_classes(labels, must_be_sorted=False).tolist()[-1]
     if pos_label is None and not is_text(scored.classes()) and classes not in ([0], [-1]):
         pos_label = classes[-1]
     return _Probabilities(scored, is_label(scored.truth, scored.positive(pos_label)))
@@ -173,7 +175,7 @@ def d2_log_loss_score(
         return math.nan
     given = _by_column(scored, labels)
     shares = given.shares()
-    loss, trivial = given.sum_loss(True) / given.total, formulas.trivial_log_loss(shares, scored.precision)
+    loss, trivial = given.sum_loss(True) / given.total, formulas.trivial_log_loss(shares, scored.clip)
     if np.count_nonzero(shares) == 1:  # The trivial loss is then only what clipping leaves.
         return float(loss < 2 * trivial)
     return float(explained_share(loss, trivial))

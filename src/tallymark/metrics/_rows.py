@@ -95,7 +95,7 @@ def hinge_loss(
         if present[0] not in (-1, 0, 1):
             raise ValueError(f"y_true holds only {listed(present)}, which could be either class. Pass both in labels=.")
         return _mean(formulas.hinge, is_label(scored.truth, 1), scored.given, scored.weight)
-    classes = scored.column_classes(labels, must_be_sorted=False)
+    classes = scored.column_classes(labels, must_be_sorted=scored.given.ndim > 1)
     if len(classes) == 2:
         scored.one_score_per_row()
     decisions = scored.given

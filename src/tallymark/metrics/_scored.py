@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallymark.inputs.labels import PLAIN, as_indicators, as_labels, class_codes, is_label, label_list, positions
+from tallymark.inputs.column_names import refuse_other_order
+from tallymark.inputs.labels import PLAIN, as_indicators, as_labels, class_codes, distinct_labels, is_label, positions
 from tallymark.inputs.numbers import (
     FLOATS,
     as_numbers,
@@ -49,6 +50,11 @@ class Scored:
     @property
     def precision(self) -> float:
         return max(precision_of(self._y_score), precision_of(self.given))
+
+    @property
+    def clip(self) -> float:
+        """bfloat16 has the range of float32, and its own epsilon would flatten every confident row."""
+        return self.precision if self.precision < 2.0**-7 else precision_of(self.given)
 
     def classes(self) -> Array:
         """The sorted labels in the truth."""
@@ -122,12 +128,10 @@ class Scored:
         """The class of each column of scores: `labels`, or else the truth's, sorted. A vector stands for two."""
         classes = present = self.classes()
         if labels is not None:
-            given = label_list(labels)
+            given = distinct_labels(labels)
             classes = np.unique(given)
             if must_be_sorted and not np.array_equal(classes, given):
-                raise ValueError(
-                    f"labels ({listed(given)}) must be distinct and sorted. Sort them and the columns alike."
-                )
+                raise ValueError(f"labels ({listed(given)}) must be sorted. Sort them and the columns alike.")
             if (unknown := positions(present, classes) < 0).any():
                 raise ValueError(
                     f"y_true has {listed(present[unknown])}, which labels lacks. List every class in labels."
@@ -137,6 +141,7 @@ class Scored:
                 f"{self.name} has shape {self.scores.shape} for {len(classes):,} classes ({listed(classes)}). "
                 "Pass a column per class, and list them all in labels= if y_true lacks some."
             )
+        refuse_other_order(classes.tolist(), self._y_score, self.name)
         return classes
 
     def codes(self, classes: Array) -> Array:

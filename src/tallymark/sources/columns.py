@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import fnmatch
+import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from tallymark.messages.errors import InputError, listed, quoted
@@ -35,8 +37,14 @@ _CONVENTIONS: dict[Role, str] = {
         "|(预测|預測|模型)?(概率|機率|分数|分數|得分|评分|置信度)"
     ),
 }
+_HINTS = (
+    "true|truth|actual|gold|label|target|outcome|class|pred|prob|score|logit|oof|forecast|(^|[ _.])(y|p|pd|hat)($|[ "
+    "_.\\d])"
+    "|真实|实际|标签|是否|预测|概率|分数|评分"
+)
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """Reduce a name to what is left when case, spacing and Unicode composition are ignored."""
     return _SPACING.sub("", unicodedata.normalize("NFKC", name)).casefold()
@@ -68,13 +76,30 @@ def find_name(name: str, names: Sequence[str], option: Text, noun: Message) -> s
         noun=noun,
         name=quoted(name),
         hint=hint,
-        names=listed(names, MOST_NAMES),
+        names=listed(likeliest_first(names), MOST_NAMES),
     )
 
 
 def find_column(name: str, columns: Sequence[str], option: Text) -> str:
     """Find the exact match, else the one match ignoring case, spacing and Unicode composition."""
     return find_name(name, columns, option, COLUMN)
+
+
+def is_pattern(name: str, columns: Collection[str]) -> bool:
+    return ("*" in name or "?" in name) and name not in columns
+
+
+def matching(pattern: str, columns: Iterable[str]) -> list[str]:
+    """Those that `*` and `?` match, in the table's order: by case if any do."""
+    columns, expression = list(columns), fnmatch.translate(pattern.replace("[", "[[]"))
+    exact = [column for column in columns if re.match(expression, column)]
+    return exact or [column for column in columns if re.match(expression, column, re.IGNORECASE)]
+
+
+def likeliest_first(columns: Sequence[str]) -> list[str]:
+    """Names that hint at a truth or a prediction; then the last few, as predictions tend to be appended."""
+    hinting = [column for column in columns if re.search(_HINTS, column, re.IGNORECASE)]
+    return list(dict.fromkeys([*hinting, *(columns[-5:] if len(columns) > MOST_NAMES else ()), *columns]))
 
 
 def conventional(role: Role, columns: Iterable[str]) -> list[str]:

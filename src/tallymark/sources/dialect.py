@@ -12,10 +12,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message
 from tallymark.sources import grid
 from tallymark.sources.content import Block
 
 SEPARATORS = "\t;,|"  # Ties go to the first: commas are the likeliest to stand inside cells.
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d+")
+_DOTTED, _GROUPED = re.compile(r"-?\d*(\.\d+)(\.\d{3})*"), re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+")
 
 # The default of 128 KB is less than the documents that people keep beside their labels.
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
@@ -28,8 +31,18 @@ class Record(NamedTuple):
     next_line: int
 
 
-def split_records(block: Block, separator: str) -> Iterator[Record]:
+class OpenQuote(InputError):
+    """A block ends inside a quoted cell, which begins on its `line`."""
+
+    line = 0
+
+
+def split_records(block: Block, separator: str, has_quoting: bool = True) -> Iterator[Record]:
     """Split a block into records, blank ones included."""
+    if not has_quoting:
+        lines = block.text().split("\n")
+        yield from (Record(text.removesuffix("\r").split(separator), at, at + 1) for at, text in enumerate(lines))
+        return
     # The csv module skips spaces before an opening quote, but not after a closing one.
     text = re.sub(rf'(?<!")" +(?=[{separator}\r\n])', '"', block.text())
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
@@ -38,13 +51,37 @@ def split_records(block: Block, separator: str) -> Iterator[Record]:
         for cells in reader:
             yield Record(cells, line, reader.line_num)
             line = reader.line_num
-    except csv.Error:
-        raise InputError(
-            "A quote on {place} is not closed where its cell ends. "
-            'Close it, and double any quote inside a quoted cell ("").',
-            '位于 {place} 的引号没有在单元格末尾闭合。请补上引号；单元格内容本身的引号要连写两个（""）。',
-            place=block.place(line),
-        ) from None
+    except csv.Error as error:
+        refusal = (OpenQuote if "end of data" in str(error) else InputError).of(unclosed_quote(block.place(line)))
+        if isinstance(refusal, OpenQuote):
+            refusal.line = line
+        raise refusal from None
+
+
+def unclosed_quote(place: Message) -> Message:
+    return Message(
+        "A quote on {place} is not closed where its cell ends. "
+        'Close it, and double any quote inside a quoted cell ("").',
+        '位于 {place} 的引号没有在单元格末尾闭合。请补上引号；单元格内容本身的引号要连写两个（""）。',
+        place=place,
+    )
+
+
+def dots_may_group_thousands(separator: str, rows: Sequence[grid.Row]) -> bool:
+    """Whether the first rows hint that 1.234 could mean 1234."""
+    cells = [cell.strip() for row in rows for cell in row]
+    if separator == ";" and any(_DECIMAL_COMMA.fullmatch(cell) for cell in cells):
+        return True
+    dotted = [cell for cell in cells if _DOTTED.fullmatch(cell)]
+    if not dotted or not all(map(_GROUPED.fullmatch, dotted)):
+        return False
+    # Whoever pads 1.1 to 1.100 would not write 950 bare in the same column.
+    columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=False)]
+    return separator == ";" or any(
+        any(re.fullmatch(r"-?\d+\.\d\d0", cell) for cell in column)
+        and any(re.fullmatch(r"-?\d{3}", cell) for cell in column)
+        for column in columns
+    )
 
 
 def first_records(head: Block) -> tuple[str, list[Record]]:

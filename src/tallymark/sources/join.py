@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import polars as pl
@@ -60,19 +61,27 @@ class Side:
     values: list[pl.Series]
 
 
-def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, str]], *, keep_unmatched: bool) -> Table:
+def join_tables(
+    tables: Sequence[Table],
+    on: str,
+    columns: Sequence[dict[str, str]],
+    *,
+    keep_unmatched: bool,
+    empty: Mapping[str, str] | None = None,
+) -> Table:
     """Join tables on their id column. `columns[i]` maps each wanted column of table i to its name in the result.
 
     Ids that some table lacks are an error or, with `keep_unmatched`, rows with nulls in that table's columns.
+    `empty` has, by joined column, what stands for a cell that is there but empty.
     """
     names = [name for mapping in columns for name in mapping.values()]
-    if repeated := [name for name in names if names.count(name) > 1]:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             "Two joined columns would both be called {column}. Rename one of the files.",
             "关联后会有两列都名为 {column}。请给其中一个文件改名。",
             column=quoted(repeated[0]),
         )
-    sides = [_read_side(table, on, mapping) for table, mapping in zip(tables, columns, strict=True)]
+    sides = [_read_side(table, on, mapping, empty or {}) for table, mapping in zip(tables, columns, strict=True)]
     ids = pl.concat([side.ids for side in sides]).unique(maintain_order=True).to_frame("id")
     rows = [
         ids.join(side.ids.to_frame("id").with_row_index("row"), on="id", how="left", maintain_order="left")["row"]
@@ -87,6 +96,7 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
     reader = Joined(
         name=name,
         columns=tuple(names),
+        has_absent_rows=True,
         suggests_decimal_commas=any(table.parts[0].reader.suggests_decimal_commas for table in tables),
         frame=pl.DataFrame([values.gather(at) for side, at in zip(sides, rows, strict=True) for values in side.values]),
         origins=[(side.origin, at) for side, at in zip(sides, rows, strict=True)],
@@ -112,7 +122,7 @@ def join_tables(tables: Sequence[Table], on: str, columns: Sequence[dict[str, st
     )
 
 
-def _read_side(table: Table, on: str, mapping: dict[str, str]) -> Side:
+def _read_side(table: Table, on: str, mapping: dict[str, str], empty: Mapping[str, str]) -> Side:
     option = Message("{option.id} in {file}", "{file} 的 {option.id}", file=table.name)
     id_column = find_column(on, table.columns, option)
     wanted = list(dict.fromkeys([id_column, *mapping]))
@@ -124,7 +134,9 @@ def _read_side(table: Table, on: str, mapping: dict[str, str]) -> Side:
     ids = pl.concat([tidy_text(frame[id_column], whole_numbers=True) for frame in frames])
     _check_ids(ids, origin, table.name)
     frame = pl.concat(frames, how="vertical_relaxed")
-    return Side(table.name, origin, ids, [frame[column].alias(name) for column, name in mapping.items()])
+    values = [frame.get_column(column).alias(name) for column, name in mapping.items()]
+    filled = [tidy_text(cells).fill_null(empty[cells.name]) if cells.name in empty else cells for cells in values]
+    return Side(table.name, origin, ids, filled)
 
 
 def _check_ids(ids: pl.Series, origin: Origin, name: Text) -> None:

@@ -23,9 +23,10 @@ class JsonLines(Reader):
 
     def chunks(self, columns: Sequence[str], floats: Set[str], rows: int) -> Iterator[Chunk]:
         schema = {column: pl.Float64 if column in floats else pl.String for column in columns}
+        is_plain = "*" not in columns  # Polars would take it for a pattern.
         for block in self.content.blocks(self.start, self.content.bytes_for(rows)):
             try:
-                frame = pl.read_ndjson(block.data, schema=schema)
+                frame = pl.read_ndjson(block.data, schema=schema) if is_plain else _parse_slowly(block, columns)
             except POLARS_ERRORS:
                 frame = _parse_slowly(block, columns)
             except UnicodeEncodeError as error:  # JSON can spell half a surrogate pair, which Polars cannot hold.
@@ -36,14 +37,15 @@ class JsonLines(Reader):
                     file=self.name,
                 ) from None
             chunk = Chunk(frame, partial(_locate, block), block.progress)
-            if b"[" in block.data or block.data.count(b"{") > frame.height:
+            if block.data.count(b"{") > frame.height:
                 _refuse_nesting(chunk, block)
             yield chunk
 
 
 def open_json_lines(head: Block) -> list[Reader]:
     """Take the columns from the keys of the first lines."""
-    columns = tuple(dict.fromkeys(key for _, record in _records(head) for key in record))
+    if not (columns := tuple(dict.fromkeys(key for _, record in _records(head) for key in record))):
+        return []
     return [JsonLines(name=head.content.name, columns=columns, content=head.content, start=head.start)]
 
 
@@ -70,7 +72,9 @@ def _records(block: Block) -> Iterator[tuple[int, dict[str, object]]]:
 def _parse_slowly(block: Block, columns: Sequence[str]) -> pl.DataFrame:
     """Read what Polars refuses: text among floats, and the bare NaN that Python writes."""
     rows = [[_spelling(record.get(column)) for column in columns] for _, record in _records(block)]
-    return pl.DataFrame(rows, schema=dict.fromkeys(columns, pl.String), orient="row")
+    return pl.DataFrame(
+        {column: pl.Series([row[at] for row in rows], dtype=pl.String) for at, column in enumerate(columns)}
+    )
 
 
 def _spelling(value: object) -> str | None:
@@ -78,7 +82,7 @@ def _spelling(value: object) -> str | None:
         return None
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()  # JSON can hold half a surrogate pair; UTF-8 cannot.
-    return json.dumps(value)
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 def _locate(block: Block, index: int) -> Text:
@@ -86,10 +90,9 @@ def _locate(block: Block, index: int) -> Text:
 
 
 def _refuse_nesting(chunk: Chunk, block: Block) -> None:
-    """Polars gives lists and objects as text, in which form each would pass for a class."""
-    for column in chunk.frame.select(pl.col(pl.String)):
-        bracketed = column.str.contains(r"^[\[{]")
-        if not bracketed.any():
+    """Polars gives objects as text, in which form each would pass for a class."""
+    for column in chunk.frame:
+        if column.dtype != pl.String or not (bracketed := column.str.contains(r"^\[?\{")).any():
             continue
         _, record = next(islice(_records(block), bracketed.arg_true()[0], None))
         if not isinstance(record[column.name], str):

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import polars as pl
 
-from tallymark.sources.layout import Layout
+from tallymark.sources.layout import NOTHING_NEW, Layout, News
 from tallymark.sources.numbers import without_nan
 from tallymark.sources.reader import Chunk
 from tallymark.sources.text import as_integers, means_missing, tidy_text
 
 
-def read_keys(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, Layout]:
-    """Read a key column. The values count only if the layout comes back unchanged."""
-    cells = chunk.frame[column]
+def read_keys(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, News]:
+    """Read a key column. The values count only if the layout already knew the news."""
+    cells = chunk.frame.get_column(column)
     if column in layout.text_keys:
-        return tidy_text(cells), layout
+        return tidy_text(cells), NOTHING_NEW
     integers = as_integers(without_nan(cells)) if cells.dtype.is_numeric() else _spelled_integers(cells)
     if integers is None:
-        return cells, replace(layout, text_keys=layout.text_keys | {column})
-    return integers, layout
+        return cells, News(column, is_text_key=True)
+    return integers, NOTHING_NEW
 
 
 def _spelled_integers(cells: pl.Series) -> pl.Series | None:

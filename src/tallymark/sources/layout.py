@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
-from typing import Literal, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from tallymark.inputs.conditions import Condition
 
 Result = TypeVar("Result")
 
@@ -22,10 +26,14 @@ class Wanted:
     """Scores, weights and amounts."""
     keys: tuple[str, ...] = ()
     """Slices and clusters."""
-    classes: bool = False
-    """The labels are known to be classes, so a word among many numbers is one more class and no fault."""
+    classes: bool | None = None
+    """Whether the labels are known to be classes, or known not to be. A word among many numbers may be one more."""
+    conditions: tuple[Condition, ...] = ()
+    """Rows that do not meet them are left out before they are typed."""
+    tags: str | None = None
+    """The separator of label sets. An empty cell is then the empty set."""
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.labels + self.numbers + self.keys))
 
@@ -50,6 +58,19 @@ class Notation(StrEnum):
     PERCENT = "percent"
 
 
+class News(NamedTuple):
+    """What reading some cells of a column showed about it."""
+
+    column: str = ""
+    kind: Kind = Kind.EMPTY
+    notations: frozenset[Notation] = frozenset()
+    is_text_key: bool = False
+    word: str | None = None  # among numbers
+
+
+NOTHING_NEW = News()
+
+
 @dataclass(frozen=True)
 class Layout:
     """What has been seen in each wanted column so far. Facts are only ever added, so retyping comes to an end."""
@@ -63,17 +84,33 @@ class Layout:
     word_among_numbers: tuple[str, str] | None = None
     """The column and the word that turned numbered classes into text."""
 
-    def kind(self, column: str) -> Kind:
-        return max((kind for name, kind in self.kinds if name == column), default=Kind.EMPTY)
+    @cached_property
+    def _kind_of(self) -> dict[str, Kind]:
+        return dict(sorted(self.kinds))
 
-    def with_kind(self, column: str, kind: Kind) -> Layout:
-        return replace(self, kinds=self.kinds | {(column, kind)}) if kind > self.kind(column) else self
+    @cached_property
+    def _kinds_in_use(self) -> set[Kind]:
+        return set(self._kind_of.values())
+
+    def kind(self, column: str) -> Kind:
+        return self._kind_of.get(column, Kind.EMPTY)
 
     def notations_of(self, column: str) -> set[Notation]:
-        return {notation for name, notation in self.notations if name == column}
+        return {notation for notation in Notation if (column, notation) in self.notations}
 
-    def with_notations(self, column: str, notations: set[Notation]) -> Layout:
-        return replace(self, notations=self.notations | {(column, notation) for notation in notations})
+    def learning(self, news: Sequence[News]) -> Layout:
+        """Itself, if it knew all that."""
+        if not any(each != NOTHING_NEW for each in news):
+            return self
+        kinds = {(each.column, each.kind) for each in news if each.kind > self.kind(each.column)}
+        words = [(each.column, each.word) for each in news if each.word is not None]
+        return replace(
+            self,
+            kinds=self.kinds | kinds,
+            notations=self.notations | {(each.column, notation) for each in news for notation in each.notations},
+            text_keys=self.text_keys | {each.column for each in news if each.is_text_key},
+            word_among_numbers=self.word_among_numbers or next(iter(words), None),
+        )
 
     def merged(self, other: Layout) -> Layout:
         return replace(
@@ -85,22 +122,23 @@ class Layout:
         )
 
     def has_any(self, kind: Kind) -> bool:
-        return any(self.kind(column) == kind for column in self.wanted.labels)
+        return kind in self._kinds_in_use
 
     def is_text(self, column: str) -> bool:
         """One column of text makes all labels text, except fractions: beside named classes those are scores."""
         return self.has_any(Kind.TEXT) and self.kind(column) != Kind.FRACTIONS
 
-    @property
+    @cached_property
     def has_decimal_commas(self) -> bool:
         return self.suggests_decimal_commas or any(seen == Notation.DECIMAL_COMMA for _, seen in self.notations)
 
-    @property
+    @cached_property
     def plain_floats(self) -> frozenset[str]:
         """The columns whose spelling tells nothing, which a reader may therefore parse as floats itself."""
         if self.has_decimal_commas:
             return frozenset()
         spelled = {column for column in self.wanted.labels if self.kind(column) != Kind.FRACTIONS}
+        spelled |= {condition.column for condition in self.wanted.conditions}
         return frozenset(self.wanted.columns) - spelled - set(self.wanted.keys) - {name for name, _ in self.notations}
 
 

@@ -7,14 +7,19 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tallymark.messages.message import Message
-from tallymark.sources.layout import Layout, Notation
-from tallymark.sources.reader import Chunk
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message, sentences
+from tallymark.sources.layout import NOTHING_NEW, Layout, News, Notation
+from tallymark.sources.reader import POLARS_ERRORS, Chunk
 from tallymark.sources.text import means_missing
 
 NOT_A_NUMBER = Message(
     "where a number should be. Correct it, or empty the cell and use {option.missing:drop}.",
     "但此处应为数字。请更正，或清空该单元格并使用 {option.missing:drop}。",
+)
+MARKED_NUMBER = Message(
+    "where a plain number should be. Remove the signs, units or brackets from that column.",
+    "但此处应为纯数字。请去掉该列中的符号、单位或括号。",
 )
 AMBIGUOUS = Message(
     "in which the mark could separate thousands or decimals, and the rest of the column does not settle which. "
@@ -39,21 +44,37 @@ class Parsed:
     doubt: tuple[pl.Series, Message] | None = None
     """The numbers that could be misread, and why."""
 
-    def accept(self, chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, Layout]:
-        """Give the values if every cell is certain, with the layout that records their notation."""
+    def accept(self, chunk: Chunk, column: str) -> tuple[pl.Series, News]:
+        """Give the values and their notation, if every cell is certain."""
         if self.words.any():
-            raise chunk.fault(column, self.words, NOT_A_NUMBER)
+            raise self.not_a_number(chunk, column)
         if self.doubt:
             raise chunk.fault(column, *self.doubt)
-        return self.values, layout.with_notations(column, self.notations)
+        return self.values, News(column, notations=frozenset(self.notations))
+
+    def not_a_number(self, chunk: Chunk, column: str, *advice: Message) -> InputError:
+        """Marked numbers tend to be the special ones, so leaving them out would bias the result."""
+        has_digits = re.search(r"\d", chunk.frame.get_column(column).filter(self.words)[0])
+        return chunk.fault(column, self.words, sentences([MARKED_NUMBER if has_digits else NOT_A_NUMBER, *advice]))
 
 
-def read_numbers(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, Layout]:
+def read_numbers(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, News]:
     """Read a column as floats, with null for missing values. Float32 stays, as it would in a frame."""
-    cells = chunk.frame[column]
+    cells = chunk.frame.get_column(column)
     if cells.dtype != pl.String:
-        return without_nan(cells if cells.dtype == pl.Float32 else cells.cast(pl.Float64)), layout
-    return parse_numbers(cells, layout).accept(chunk, column, layout)
+        return without_nan(cells if cells.dtype == pl.Float32 else cells.cast(pl.Float64)), NOTHING_NEW
+    if (first := cells.drop_nulls().first()) and str(first).startswith("[") and (table := _table_of(cells)) is not None:
+        return table, NOTHING_NEW
+    return parse_numbers(cells, layout).accept(chunk, column)
+
+
+def _table_of(cells: pl.Series) -> pl.Series | None:
+    """Lists of numbers that are all equally long, such as each row's class scores."""
+    try:
+        lists = cells.str.json_decode(pl.List(pl.Float64))
+        return lists.cast(pl.Array(pl.Float64, lists.list.len().drop_nulls()[0]))
+    except POLARS_ERRORS:
+        return None
 
 
 def without_nan(values: pl.Series) -> pl.Series:

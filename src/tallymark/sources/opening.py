@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from tallymark.messages.errors import InputError, listed, quoted
-from tallymark.messages.message import Message, Text
+from tallymark.messages.message import FileName, Message, Text, series
 from tallymark.sources.columnar import Format, open_columnar
 from tallymark.sources.columns import fold
 from tallymark.sources.content import ENCODING_REMEDY, HEAD_BYTES, Block, Content, load
 from tallymark.sources.delimited import open_delimited
+from tallymark.sources.forks import refuse_forked_process
 from tallymark.sources.jsonlines import open_json_lines
 from tallymark.sources.layout import LabelCase
 from tallymark.sources.part import Part
-from tallymark.sources.paths import Location, expand
+from tallymark.sources.paths import Location, columns_of_paths, list_files
 from tallymark.sources.reader import Reader
 from tallymark.sources.table import Table
 from tallymark.sources.wording import MOST_NAMES
@@ -40,7 +41,8 @@ def open_table(
             "{option.label_case} 只能是 fold 或 keep，不能是 {given}。",
             given=quoted(str(label_case)),
         )
-    files = expand(data)
+    refuse_forked_process()
+    files, skipped = list_files(data)
     _refuse_repeats(files)
     opened = {content.name: _open_file(content, encoding, sheet) for content in map(load, files)}
     name = _name_of_all(list(opened))
@@ -53,18 +55,45 @@ def open_table(
             are_empty=Message("are empty", "都是空的") if len(opened) > 1 else Message("is empty", "是空的"),
         )
     # Spark writes an empty file for a partition without rows.
-    notes = [
+    read = [file for file, file_readers in opened.items() if file_readers]
+    is_one_file = [os.fspath(file) for file in files] == [os.fspath(each) for each in _listed(data)] and len(files) == 1
+    notes = [] if is_one_file else [_files_note(read, skipped)]
+    notes += [
         Message("Skipped {file}, which is empty.", "已跳过空文件 {file}。", file=file)
-        for file, file_readers in opened.items()
-        if not file_readers
+        for file in opened
+        if not opened[file]
+    ]
+    real = set(map(fold, readers[0].columns))
+    constants = [
+        {column: value for column, value in own.items() if fold(column) not in real}
+        for own in columns_of_paths(files, not is_one_file)
     ]
     return Table(
         name=name,
-        columns=list(readers[0].columns),
+        columns=[*readers[0].columns, *constants[0]],
         paths=[file for file in files if isinstance(file, Path)],
-        parts=[Part(reader, _match_columns(readers[0], reader)) for reader in readers],
+        parts=[
+            Part(reader, _match_columns(readers[0], reader), own)
+            for file_readers, own in zip(opened.values(), constants, strict=True)
+            for reader in file_readers
+        ],
         label_case=label_case,
         file_notes=notes + [note for reader in readers for note in reader.notes],
+    )
+
+
+def _listed(data: Location | Sequence[Location]) -> list[Path]:
+    return [Path(each).expanduser() for each in ([data] if isinstance(data, str | os.PathLike) else data)]
+
+
+def _files_note(read: list[Text], skipped: list[Path]) -> Message:
+    others = Message("; skipped {files}", "；已跳过 {files}", files=series(list(map(FileName, skipped))))
+    return Message(
+        "Read {count:,} file(s): {files}{others}.",
+        "已读取 {count:,} 个文件：{files}{others}。",
+        count=len(read),
+        files=series(read, 4),
+        others=others if skipped else "",
     )
 
 
@@ -95,18 +124,18 @@ def _open_file(content: Content, encoding: str | None, sheet: str | None) -> lis
     signature = content.read(8)
     for start, format in COLUMNAR_SIGNATURES.items():
         if signature.startswith(start):
-            return open_columnar(content, format)
+            return open_columnar(content.inflated(), format)
     if signature.startswith(WORKBOOK_SIGNATURES):
         from tallymark.sources.workbook import open_workbook  # Spares other formats the import of fastexcel.
 
-        return open_workbook(content, sheet)
+        return open_workbook(content.inflated(), sheet)
     is_utf8 = encoding is None or fold(encoding).replace("-", "") in ("utf8", "utf8sig")
     return _open_text(content if encoding is None or is_utf8 else content.transcoded(encoding))
 
 
 def _open_text(content: Content) -> list[Reader]:
     if re.search(rb"\r[^\n]", content.read(HEAD_BYTES)):  # Old Mac line ends, which Polars cannot mix with others.
-        content = replace(content, source=re.sub(rb"\r+\n|\r", b"\n", content.read()))
+        content = Content(content.name, re.sub(rb"\r+\n|\r", b"\n", content.whole()))
     data = content.head()
     start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     head = Block(content, start, data[start:])
@@ -118,14 +147,18 @@ def _open_text(content: Content) -> list[Reader]:
             file=content.name,
             remedy=ENCODING_REMEDY,
         )
-    is_json = re.match(r'(\[\s*)?\{\s*["}]', text) or str(content.name).lower().endswith((".jsonl", ".ndjson"))
+    is_json = re.match(r'(\[\s*)?\{\s*["}]', text) or str(content.name).lower().removesuffix(".gz").endswith(
+        (".jsonl", ".ndjson")
+    )
     return open_json_lines(head) if text and is_json else open_delimited(head)
 
 
 def _match_columns(first: Reader, other: Reader) -> dict[str, str]:
     """Map the table's column names, which are the first file's, to another file's spelling of them."""
-    spellings = {fold(column): column for column in other.columns}
-    names = {column: column if column in other.columns else spellings.get(fold(column)) for column in first.columns}
+    if first.columns == other.columns:
+        return dict(zip(first.columns, first.columns, strict=True))
+    spellings, exact = {fold(column): column for column in other.columns}, set(other.columns)
+    names = {column: column if column in exact else spellings.get(fold(column)) for column in first.columns}
     matched = {column: own for column, own in names.items() if own is not None}
     if len(matched) < len(names) or sorted(matched.values()) != sorted(set(other.columns)):
         raise InputError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -23,6 +24,14 @@ class Chunk:
     locate: Callable[[int], Text]
     progress: float = 1.0
     """The share of its reader's rows that has been read."""
+    cells: Callable[[int], Sequence[str]] | None = None
+    """Every cell of a row, wanted or not, for formats that people lay out by hand."""
+
+    def only(self, rows: pl.Series) -> Chunk:
+        """The rows at some indices."""
+        locate, cells = self.locate, self.cells
+        kept_cells = None if cells is None else lambda index: cells(rows[index])
+        return Chunk(self.frame[rows], lambda index: locate(rows[index]), self.progress, kept_cells)
 
     def fault(self, column: str, where: pl.Series, complaint: Message) -> InputError:
         """Describe the first cell of `column` at which `where` holds."""
@@ -31,7 +40,7 @@ class Chunk:
             "Column {column} has {cell} on {place}, {complaint}",
             "{column} 列在 {place} 的值是 {cell}，{complaint}",
             column=quoted(column),
-            cell=quoted(str(self.frame[column][index])),
+            cell=quoted(str(self.frame.get_column(column)[index])),
             place=self.locate(index),
             complaint=complaint,
         )
@@ -46,6 +55,13 @@ class Reader:
     notes: tuple[Message, ...] = ()
     suggests_decimal_commas: bool = False
     """Some column, wanted or not, has decimal commas, so that 1.234 may mean 1234."""
+
+    has_absent_rows: bool = False
+    """It is a join, in which a null may mean that a file lacks the row."""
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column: position for position, column in enumerate(self.columns)}
 
     def chunks(self, columns: Sequence[str], floats: Set[str], rows: int) -> Iterator[Chunk]:
         """Read `columns`, about `rows` rows at a time. Those in `floats` may be parsed where that is quicker."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,12 +32,25 @@ class Table:
     progress: float = field(default=0.0, init=False)
     """About what share of the rows `batches` has read."""
 
+    @property
+    def files(self) -> list[Part]:
+        """The first part of each."""
+        return list({part.reader.name: part for part in reversed(self.parts)}.values())[::-1]
+
+    @property
+    def path_columns(self) -> list[str]:
+        return list(self.parts[0].constants)
+
+    def head(self, columns: Sequence[str], rows: int = SAMPLE_ROWS) -> pl.DataFrame | None:
+        """The first rows as the file has them, if there are any."""
+        return next((chunk.frame for part in self.parts for chunk in part.chunks(columns, rows=rows)), None)
+
     def layout(self, wanted: Wanted) -> Layout:
         """Type the wanted columns by their first rows. Later rows may raise `Retype`."""
-        sample = next((chunk for part in self.parts for chunk in part.chunks(wanted.columns, rows=SAMPLE_ROWS)), None)
-        if sample is None:
-            raise self.without_rows()
         layout = Layout(wanted, self.label_case, self.parts[0].reader.suggests_decimal_commas)
+        samples = (chunk for part in self.parts for chunk, _ in part.chosen(layout, SAMPLE_ROWS, may_parse=False))
+        if (sample := next(samples, None)) is None:
+            raise self.without_rows()
         # What is in doubt in a sample may be clear in a whole batch, which otherwise raises the same error.
         with suppress(InputError):
             layout = settle(sample, layout)

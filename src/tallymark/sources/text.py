@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import polars as pl
 
+from tallymark.inputs.words import MISSING_WORDS
 from tallymark.sources.case import fold_label
 
 LARGEST_EXACT_INTEGER = 2.0**53
 
 _PADDING = r"^[\s\x{200B}\x{FEFF}\x00]+|[\s\x{200B}\x{FEFF}\x00]+$"
 _NO_BREAK_SPACE = r"[\x{A0}\x{202F}]"
-_MISSING_WORDS = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"]
 
 
 def tidy_text(column: pl.Series, *, whole_numbers: bool = False, fold_case: bool = False) -> pl.Series:
@@ -32,7 +32,7 @@ def tidy_text(column: pl.Series, *, whole_numbers: bool = False, fold_case: bool
 
 def means_missing(text: pl.Series) -> pl.Series:
     """Mark the trimmed cells that mean "no value" when they stand among numbers or booleans."""
-    return text.str.to_lowercase().is_in(_MISSING_WORDS).fill_null(True)
+    return text.str.to_lowercase().is_in(MISSING_WORDS).fill_null(True)
 
 
 def is_zero_padded(text: pl.Series) -> pl.Series:
@@ -42,6 +42,8 @@ def is_zero_padded(text: pl.Series) -> pl.Series:
 
 def as_integers(values: pl.Series) -> pl.Series | None:
     """Give numbers as Int64 if that changes none of them."""
+    if values.dtype == pl.Int64:
+        return values
     integers = values.cast(pl.Int64, strict=False)
     if integers.null_count() > values.null_count():
         return None

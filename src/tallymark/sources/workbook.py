@@ -13,8 +13,9 @@ from tallymark.messages.message import Message, Option, Text
 from tallymark.sources import grid
 from tallymark.sources.columns import find_name
 from tallymark.sources.content import Content
-from tallymark.sources.reader import Chunk, Reader, row_of, slices
+from tallymark.sources.reader import Chunk, Reader, row_of
 from tallymark.sources.wording import MOST_NAMES, reason
+from tallymark.sources.workbook_limits import UNREADABLE, within_limits
 
 SHEET = Message("sheet", "工作表")
 
@@ -26,10 +27,8 @@ class Sheet(Reader):
     row_numbers: pl.Series
 
     def chunks(self, columns: Sequence[str], floats: Set[str], rows: int) -> Iterator[Chunk]:
-        frame = pl.DataFrame({column: self.cells.to_series(self.columns.index(column)) for column in columns})
-        if frame.height:
-            grid.refuse_totals(Chunk(frame, self._locate), _rows(self.cells.tail(grid.EDGE_ROWS)), self.columns)
-        return slices(frame, self._locate, rows)
+        frame = pl.DataFrame({column: self.cells.to_series(self.positions[column]) for column in columns})
+        yield Chunk(frame, self._locate, 1.0, lambda index: _rows(self.cells.slice(index, 1))[0])
 
     def _locate(self, index: int) -> Text:
         return row_of(self.name, self.row_numbers[index])
@@ -38,10 +37,10 @@ class Sheet(Reader):
 def open_workbook(content: Content, sheet: str | None) -> list[Reader]:
     """Read the named sheet, or the only one with data."""
     try:
-        book = fastexcel.read_excel(content.source)
+        book = fastexcel.read_excel(within_limits(content, sheet))
         names = book.sheet_names if sheet is None else [find_name(sheet, book.sheet_names, Option("sheet"), SHEET)]
         sheets = {name: cells for name in names if (cells := _cells(book, name)) is not None}
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, *UNREADABLE) as error:
         raise InputError(
             "Cannot read {file} as a workbook: {reason}. "
             "Unpack it if it is a zip archive, or save it again as xlsx without a password.",

@@ -34,16 +34,15 @@ class Size(NamedTuple):
 
 
 class Extent(NamedTuple):
-    """The range of a table of scores, and how far a row's sum gets from 1."""
+    """The range of a table of scores."""
 
     low: float
     high: float
-    sum_gap: float
 
     @classmethod
     def merge(cls, parts: Sequence[Extent]) -> Extent:
-        lows, highs, gaps = zip(*parts, strict=True)
-        return cls(min(lows), max(highs), max(gaps))
+        lows, highs = zip(*parts, strict=True)
+        return cls(min(lows), max(highs))
 
 
 class Sample(NamedTuple):

@@ -24,10 +24,7 @@ OF_MODELS = Phrasebook(
             "{models} 的分数视为预测类别的置信度。",
         ),
         "score_unused": ("{models}: this task has no use for a single score.", "{models} 的单列分数在此任务中未使用。"),
-        "sums": (
-            "{models}: class scores do not sum to 1, and are used as given.",
-            "{models} 的各类别分数之和不为 1，按原值使用。",
-        ),
+        "logits": ("{models}: logits were turned into probabilities.", "{models} 的 logit 已转换为概率。"),
     }
 )
 

@@ -88,6 +88,10 @@ class Task:
         """Add what is tallied for all rows but not for slices."""
         return whole
 
+    def with_evidence(self, own: ModelTallies, given: Rows, model: str, options: Options) -> ModelTallies:
+        """Add what `evidence` needs to know of the rows as they were `given`."""
+        return own
+
     def tally_truth(self, rows: Rows) -> GroupTallies | None:
         """The truth of dropped rows, as a model that predicts it, to compare with the rows that were kept."""
         return None

@@ -16,9 +16,11 @@ from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.tallies import ModelTallies, present
 from tallymark.engine.values import ValueSummary
+from tallymark.evidence.scores import ScoresByLabel, sampled
 from tallymark.formulas.probabilities import from_scores
 from tallymark.inputs.column import Column
-from tallymark.inputs.rows import AMOUNT, TRUTH, Rows
+from tallymark.inputs.labels import is_label
+from tallymark.inputs.rows import AMOUNT, TRUTH, Rows, models_of
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message
@@ -31,6 +33,7 @@ from tallymark.tasks.class_names import declared_labels, positive_class, score_c
 from tallymark.tasks.classification import in_canonical_form
 from tallymark.tasks.model import Model
 from tallymark.tasks.one_label import OneLabel, OneLabelModel, require_common_labels
+from tallymark.tasks.score_kinds import about_kinds, from_confidence, softmax, without_logits
 from tallymark.tasks.scoring_model import ScoringModel, binary_scores, positives
 
 MOST_STRAY_NUMBERS = 2  # among predicted labels, such as -1 for "no answer"
@@ -120,6 +123,11 @@ class Binary(OneLabel):
         columns = self.with_winners(rows)
         for model in self.scoring_preds:
             columns["score", model] = columns.pop(("pred", model))
+        columns = without_logits(columns, options, softmax)
+        for model in models_of(columns):
+            if options.score_kind(model) == "confidence" and ("score", model) in columns:
+                confidence, pred = columns["score", model].values, columns["pred", model]
+                columns["score", model] = from_confidence(confidence, pred, present(self.scored_class), model)
         for model, classes in self.score_classes:
             table = columns.pop(("class_scores", model)).values
             columns["score", model] = Column(table[:, classes.index(self.scored_class)])
@@ -131,6 +139,14 @@ class Binary(OneLabel):
             return ModelTallies(labels=labels)
         scores = tally_scores(*binary_scores(self.scored_class, model, rows), rows.weight, rows.get(AMOUNT))
         return ModelTallies(labels=labels, scores=scores, means=self.tally_means(rows, model, options, "positive"))
+
+    def with_evidence(self, own: ModelTallies, given: Rows, model: str, options: Options) -> ModelTallies:
+        pred, scores = given.columns.get(("pred", model)), given.get(("score", model))
+        if pred is None or scores is None or options.score_kind(model) is not None:
+            return super().with_evidence(own, given, model, options)
+        some = sampled(len(given))
+        is_high = is_label(pred.take(some), self.scored_class) != options.is_lower(model)
+        return own._replace(scores_by_label=ScoresByLabel.of(is_high, scores[some]))
 
     def mean_reader(self, metric: MeanMetric, model: str, options: Options, output: int) -> PairReader:
         """The truth says which rows are positive."""
@@ -190,9 +206,13 @@ class Binary(OneLabel):
             yield Message("Positive is {label}.", "正类为 {label}。", label=data.positive)
         yield from order_of_columns(data)
         scored = [model for model in models if model.tallies.scores is not None]
+        yield from about_kinds(data.options, scored)
         yield from about_models(
+            confidence=[model.name for model in scored if data.options.score_kind(model.name) == "confidence"],
             pred_is_score=self.scoring_preds,
-            higher_is_positive=[model.name for model in scored if not model.is_lower],
+            higher_is_positive=[
+                each.name for each in scored if not each.is_lower and data.options.score_kind(each.name) != "confidence"
+            ],
             lower_is_positive=[model.name for model in scored if model.is_lower],
             default_cutoff=[
                 model.name for model in scored if data.options.rule is None and model.threshold is not None

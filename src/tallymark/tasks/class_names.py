@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 
-from tallymark.engine.column_names import spellings
 from tallymark.engine.cutoff_rules import number_or_nan
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.values import ColumnValues
+from tallymark.inputs.column_names import spellings
 from tallymark.inputs.rows import Key
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Option
@@ -63,15 +63,21 @@ def score_classes(model: str, truth: ColumnValues, schema: Schema, options: Opti
     key: Key = "class_scores", model
     width, declared = schema.widths[key], declared_labels(truth, options)
     if names := schema.column_names.get(key):
+        by_case = {str(label).casefold(): label for label in truth.values} if truth.text else {}
+        by_case = by_case if len(by_case) == len(truth.values) else {}
         for spelling in spellings(names):
-            classes = [like_truth(name, truth) for name in spelling]
+            classes = [by_case.get(name.casefold()) or like_truth(name, truth) for name in spelling]
             same_kind = all(isinstance(label, str) == truth.text for label in classes)
             if same_kind and len(set(classes)) == width and truth.values.union(declared or ()) <= set(classes):
                 return tuple(classes)
+        spelt = {str(label) for label in declared or ()}
+        if declared is not None and len(declared) == width and not any(spelt & set(each) for each in spellings(names)):
+            return tuple(declared)
         raise InputError(
-            "The columns of {option.class_scores} ({names}) do not match the classes ({classes}). "
-            "Name each column after its class, as in cat or prob_cat.",
-            "{option.class_scores} 的列（{names}）与类别（{classes}）对不上。请用类别命名各列，如 cat 或 prob_cat。",
+            "The columns of {option.class_scores} ({names}) do not match the classes ({classes}). Name each after its "
+            "class, as in cat or prob_cat, or after none and pass {option.labels} with the class of each column.",
+            "{option.class_scores} 的列（{names}）与类别（{classes}）对不上。请用类别命名各列，如 cat 或 prob_cat；"
+            "或者都不用类别命名，并用 {option.labels} 依次给出每一列的类别。",
             names=listed(names),
             classes=listed(truth.sorted_values),
         )

@@ -6,6 +6,7 @@ from tallymark.catalogue import Metric
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.values import FEW_VALUES, ValueSummary
+from tallymark.evidence.labels import refuse_false_classes
 from tallymark.inputs.rows import TRUTH
 from tallymark.messages.message import Message
 from tallymark.tasks.base import Task
@@ -15,20 +16,23 @@ from tallymark.tasks.multiclass import Multiclass
 from tallymark.tasks.multilabel import Multilabel
 from tallymark.tasks.refusals import check_any_task
 from tallymark.tasks.regression import Regression
+from tallymark.tasks.score_kinds import check_score_kinds
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Multilabel, Regression)}
 
 
 def plan_task(values: ValueSummary, schema: Schema, options: Options) -> Task:
+    refuse_false_classes(values, schema, options)
     kind = TASKS[options.task] if options.task else infer_task(values, schema, options)[0]
     task = kind.planned(values, schema, options)
     check_any_task(schema, options)
+    check_score_kinds(schema, options, task.scoring_preds)
     return task
 
 
-def expects_classes(options: Options) -> bool:
-    """Whether the options alone say that the truth holds classes."""
-    return bool(options.labels) or options.task not in (None, Regression.name)
+def expects_classes(options: Options) -> bool | None:
+    """Whether the truth holds classes, if the options alone say."""
+    return bool(options.labels) or (options.task and options.task != Regression.name)
 
 
 def task_for(metric: Metric, has_table_of_truth: bool) -> type[Task]:
@@ -49,8 +53,18 @@ def infer_task(values: ValueSummary, schema: Schema, options: Options) -> tuple[
     truth = values.columns[TRUTH]
     preds = [column for key, column in values.columns.items() if key != TRUTH]
     if TRUTH in schema.widths:
-        if truth.values <= {0, 1} and all(pred.fractions or pred.values <= {0, 1} for pred in preds):
-            return Multilabel, Message("the truth is a table of 0 and 1", "真实值为 0/1 表格")
+        flags = truth.values.union(*(pred.values for pred in preds if not pred.fractions))
+        if flags <= {0, 1} or flags <= {-1, 1}:
+            return Multilabel, Message(
+                "the truth is a table of 0 and 1", "真实值为 0/1 表格"
+            ) if -1 not in flags else Message("the truth is a table of -1 and 1", "真实值为 -1/1 表格")
+        if flags == {-1, 0, 1}:
+            raise Undecided(
+                "The tables hold -1, 0 and 1, so they could be labels or numbers. "
+                "Recode the labels as 0 and 1, or pass {option.task:regression}.",
+                "表中的值为 -1、0 和 1，既可能是标签也可能是数值。"
+                "请把标签改为 0 和 1，或传入 {option.task:regression}。",
+            )
         return Regression, Message("the truth is a table of numbers", "真实值为数值表格")
     if counts := [len(options.labels)] if options.labels else list(schema.widths.values()):
         return task_of_classes(counts[0]), Message(

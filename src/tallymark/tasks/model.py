@@ -92,7 +92,7 @@ class Classifier(Model):
 
     @property
     def has_probabilities(self) -> bool:
-        low, high = self.ends
+        low, high = (math.nan, math.nan) if self.data.options.score_kind(self.name) == "raw" else self.ends
         return (low >= -1 and high <= 0) if self.is_lower else (low >= 0 and high <= 1)
 
     @cached_property

@@ -15,14 +15,12 @@ from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.tallies import ModelTallies
 from tallymark.engine.values import ValueSummary
-from tallymark.formulas.probabilities import sum_gap
 from tallymark.inference.walk import ExtraScans, Walk
 from tallymark.inputs.containers import read_column
 from tallymark.inputs.labels import class_codes, is_label, positions
 from tallymark.inputs.numbers import extent
 from tallymark.inputs.rows import TRUTH, Rows
 from tallymark.kernels.compiling import Array
-from tallymark.kernels.threads import map_blocks
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message
 from tallymark.records import Label
@@ -37,8 +35,7 @@ from tallymark.tasks.class_names import score_classes
 from tallymark.tasks.classification import in_canonical_form, tally_each_class, walk_each_class
 from tallymark.tasks.model import Model, Walked
 from tallymark.tasks.one_label import OneLabel, OneLabelModel, class_numbers, winners
-
-NOTABLE_SUM_GAP = 0.01
+from tallymark.tasks.score_kinds import about_kinds, softmax, without_logits
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ class Multiclass(OneLabel):
         return bool(self.score_classes) and options.wants(RankMetric)
 
     def arrange(self, rows: Rows, options: Options) -> Columns:
-        return in_canonical_form(self.with_winners(rows), options)
+        return in_canonical_form(without_logits(self.with_winners(rows), options, softmax), options)
 
     def tally(self, rows: Rows, model: str, options: Options) -> ModelTallies:
         tallies = ModelTallies(labels=self.tally_labels(rows, model))
@@ -72,7 +69,7 @@ class Multiclass(OneLabel):
         classes = dict(self.score_classes)[model]
         _true_columns(classes, rows)  # Refuses a class without a column.
         return tallies._replace(
-            extent=Extent(*extent(table, "class_scores"), max(map_blocks(sum_gap, table))),
+            extent=Extent(*extent(table, "class_scores")),
             class_scores=tally_each_class(_each_class(classes, model), rows) if options.wants(RankMetric) else (),
             means=self.tally_means(rows, model, options, "classes"),
         )
@@ -102,11 +99,10 @@ class Multiclass(OneLabel):
         yield from order_of_columns(data)
         scored, confident = with_scores(data, models), data.schema.having("score")
         unread = [] if data.options.wants(CalibrationMetric) else confident
-        gaps = {model.name: model.tallies.extent.sum_gap for model in scored if model.tallies.extent is not None}
+        yield from about_kinds(data.options, scored)
         yield from about_models(
             not_probabilities=[each.name for each in scored if not each.has_probabilities and each.name not in unread],
             confidence=confident,
-            sums=[each.name for each in scored if each.has_probabilities and gaps.get(each.name, 0) > NOTABLE_SUM_GAP],
         )
 
 

@@ -34,6 +34,7 @@ from tallymark.tasks.assumptions import about_models, with_scores
 from tallymark.tasks.base import Columns, PairReader
 from tallymark.tasks.classification import Classification, in_canonical_form, tally_each_class, walk_each_class
 from tallymark.tasks.model import Classifier, Model, Walked
+from tallymark.tasks.score_kinds import about_kinds, sigmoid, without_logits
 from tallymark.tasks.trivial import SAME_SCORE, Constant, best_labels, value_of_shares
 
 EVERY_LABEL = Message("always predicting every label", "总是预测全部标签")
@@ -64,7 +65,7 @@ class Multilabel(Classification):
                 Message("only a fixed one applies to multilabel scores", "多标签的分数只能使用固定阈值")
             )
         for key, column in refusals.label_columns(values, scoring).items():
-            if column.many or not column.values <= {0, 1}:
+            if column.many or not (column.values <= {0, 1} or column.values <= {-1, 1}):
                 raise InputError(
                     "{title} must hold only 0 and 1, but has {examples}. Scores go in {option.class_scores}.",
                     "{title} 只能包含 0 和 1，实际有 {examples}。分数请用 {option.class_scores}。",
@@ -87,7 +88,7 @@ class Multilabel(Classification):
         columns = dict(rows.columns)
         for model in self.scoring_preds:
             columns["class_scores", model] = columns.pop(("pred", model))
-        columns = in_canonical_form(columns, options)
+        columns = in_canonical_form(without_logits(columns, options, sigmoid), options)
         for model in [model for role, model in columns if role == "class_scores"]:
             if options.rule or ("pred", model) not in columns:
                 threshold = options.rule.threshold if options.rule else 0.5
@@ -100,7 +101,7 @@ class Multilabel(Classification):
             return ModelTallies(indicators=indicators)
         return ModelTallies(
             indicators=indicators,
-            extent=Extent(*extent(table, "class_scores"), 0.0),
+            extent=Extent(*extent(table, "class_scores")),
             class_scores=tally_each_class(_each_label(table.shape[1], model), rows),
             means=self.tally_means(rows, model, options, "multilabel"),
         )
@@ -148,6 +149,7 @@ class Multilabel(Classification):
         )
         scored = with_scores(data, models)
         cut = [model.name for model in scored if model.has_labels and not data.gave_labels(model.name)]
+        yield from about_kinds(data.options, scored)
         yield from about_models(
             pred_is_score=self.scoring_preds,
             default_cutoff=cut if data.options.rule is None else [],

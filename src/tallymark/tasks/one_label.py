@@ -17,6 +17,7 @@ from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.tallies import GroupTallies, ModelTallies, present
 from tallymark.engine.values import ValueSummary
+from tallymark.evidence.scores import sampled
 from tallymark.inference.label_estimator import LabelEstimator
 from tallymark.inputs.containers import read_column
 from tallymark.inputs.encoding import factorize
@@ -90,6 +91,17 @@ class OneLabel(Classification):
         tally = tally_labels(rows.truth, pred, rows.weight)
         check_classes(len(tally.labels), Message("the data", "数据"))
         return tally
+
+    def with_evidence(self, own: ModelTallies, given: Rows, model: str, options: Options) -> ModelTallies:
+        if (
+            ("pred", model) not in given.columns
+            or ("class_scores", model) not in given.columns
+            or model in self.scoring_preds
+        ):
+            return own
+        some = given.take(sampled(len(given)))
+        highest = read_column(list(dict(self.score_classes)[model]), "labels").take(winners(model, some))
+        return own._replace(winners=tally_labels(signed(highest), signed(some.columns["pred", model]), None))
 
     def tally_truth(self, rows: Rows) -> GroupTallies:
         labels = tally_labels(signed(rows.truth), signed(rows.truth), rows.weight)

@@ -26,6 +26,8 @@ def breakdown(
     places = np.array([place_of.get(label, -1) for label in labels])
     counts = estimator.counts.map(lambda values: values[:, 0]).select(places)
     each = [rates.divide(rate(counts)) for rate in (rates.precision, rates.recall, rates.specificity, rates.fbeta)]
+    if estimator.is_single_label and len(labels) == 2:  # A prediction that is no class is right for neither.
+        each[2] = each[1][::-1]
     classes = ClassRates(*counts, counts.support, *each)
     return classes, _confusion(estimator, own_labels, labels, places) if isinstance(estimator, LabelEstimator) else None
 

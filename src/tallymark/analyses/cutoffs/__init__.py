@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import decimal
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf, isinf, nan
 from typing import Self
 
@@ -17,6 +19,7 @@ from tallymark.analyses.cutoffs.sentences import say
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import NEEDS_SCORES, Section
 from tallymark.catalogue import Metric
+from tallymark.display import formats
 from tallymark.display.estimates import estimates_json
 from tallymark.display.parts import Part
 from tallymark.display.tables import Json, Table, kinds_of, plain
@@ -30,6 +33,7 @@ from tallymark.measuring.estimating import why_flattered
 from tallymark.measuring.measurements import Measurements
 from tallymark.messages.message import Message
 from tallymark.records import Estimate
+from tallymark.tallies.scores import Span
 from tallymark.tasks.cutoff_choice import cost_at, cost_of
 from tallymark.tasks.scoring_model import ScoringModel, positives
 
@@ -117,6 +121,7 @@ def cutoff_of(model: ScoringModel, of_labels: dict[Metric, Estimate]) -> Cutoff:
             for metric in of_labels
             if model.is_tuned
         },
+        written=_written(model, threshold),
         reason=why_flattered(model),
     )
     if rule is None or not rule.has_costs:
@@ -127,6 +132,30 @@ def cutoff_of(model: ScoringModel, of_labels: dict[Metric, Estimate]) -> Cutoff:
         cost_flagging_none=cost_at(rule, model.scores, inf),
         held_out_cost=_held_out_cost(model, rule) if model.is_cross_fitted else nan,
     )
+
+
+def _written(model: ScoringModel, threshold: float) -> str:
+    """Whoever types it again must flag the same rows, so it is never rounded past a score."""
+    if model.rule is not None and not model.rule.tuned:
+        return formats.score(model.rule.threshold, in_full=True)
+    if not model.is_tuned or isinf(threshold):
+        return ""
+    next_lower = max(model.scores.scan(partial(_highest_under, threshold)))
+    towards_unflagged = decimal.ROUND_CEILING if model.is_lower else decimal.ROUND_FLOOR
+    exact = decimal.Decimal(model.in_own_units(threshold))
+    candidates = (
+        float(decimal.Context(digits, rounding).plus(exact))
+        for digits in range(6, 18)
+        for rounding in (decimal.ROUND_HALF_EVEN, towards_unflagged)
+    )
+    return formats.score(
+        next(each for each in candidates if next_lower < model.in_tally_units(each) <= threshold), in_full=True
+    )
+
+
+def _highest_under(threshold: float, span: Span) -> float:
+    sides = [side.values[: side.below(threshold)] for side in (span.positives, span.negatives)]
+    return max((values.item(-1) for values in sides if len(values)), default=-inf)
 
 
 def _held_out_cost(model: ScoringModel, rule: Rule) -> float:

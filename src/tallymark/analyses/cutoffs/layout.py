@@ -40,4 +40,4 @@ def cutoffs(by_model: dict[str, Cutoff], report: Report, words: Words) -> Grid |
 def flag_condition(cutoff: Cutoff, words: Words) -> str:
     if isinf(cutoff.threshold) and cutoff.flagged == 0:
         return words("flag_none")
-    return f"{'<=' if cutoff.lower_is_positive else '>='} {formats.score(cutoff.threshold)}"
+    return f"{'<=' if cutoff.lower_is_positive else '>='} {cutoff.written or formats.score(cutoff.threshold)}"

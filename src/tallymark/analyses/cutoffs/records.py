@@ -23,6 +23,7 @@ class Cutoff:
     held_out_cost: float = nan
     held_out: dict[str, Estimate] = field(default_factory=dict)  # the cross-fitted label metrics, as reported
     in_sample: dict[str, Estimate] = field(default_factory=dict)  # those on the rows that chose it, which flatter it
+    written: str = ""  # the threshold in few digits, which flag the same rows
     reason: Text | None = None  # why a tuned cut-off has no cross-fitted figures
 
     def __float__(self) -> float:

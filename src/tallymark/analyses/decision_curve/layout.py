@@ -22,7 +22,7 @@ def grids(by_model: dict[str, dict[str, Array]], report: Report, words: Words, m
         has_benefit = not np.isnan(columns["net_benefit"]).all()
         names = _RATES + _BENEFITS * has_benefit
         rows = [
-            cells(formats.score(threshold), formats.percent(columns["flagged"][at]))
+            cells(formats.score(threshold, in_full=True), formats.percent(columns["flagged"][at]))
             + cells(*(formats.UNITLESS(columns[name][at]) for name in names))
             for at, threshold in enumerate(columns["threshold"][:most])
         ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from math import nan
 
@@ -10,20 +9,10 @@ from tallymark.analyses.slices.records import Slice
 from tallymark.catalogue.record import CalibrationMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
+from tallymark.inputs.words import natural_key
 from tallymark.measuring.measurements import Measurements
-from tallymark.records import Label
 
 COUNTS_TOGETHER = 1 << 20  # classes times slices that are measured at once
-
-
-def natural_key(value: Label | None) -> tuple[object, ...]:
-    """Numbers by size, also inside text, so that 2025-2 comes before 2025-10. Missing values come last."""
-    if not isinstance(value, str):
-        return (2,) if value is None else (0, value)
-    if re.fullmatch(r"-?\d+(\.\d+)?", value):
-        return 0, float(value), value
-    parts = re.split(r"(\d{1,30})", value.casefold())
-    return 1, [int(part) if at % 2 else part for at, part in enumerate(parts)], value
 
 
 def _in_order(data: TalliedData, column: str) -> list[Group]:

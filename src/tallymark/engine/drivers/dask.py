@@ -13,38 +13,35 @@ import dask
 from dask.delayed import Delayed
 from distributed import Client
 
-from tallymark.engine.cleaning import Batch, clean
+from tallymark import __version__
+from tallymark.engine.cleaning import Batch
 from tallymark.engine.drivers.files import read_batch
+from tallymark.engine.drivers.memory import Frame, Reading, read_frame
 from tallymark.engine.drivers.score_ranges import job, leave_scores_on_workers, outlined
-from tallymark.engine.options import Options
-from tallymark.engine.reading import frame_columns, read_rows
-from tallymark.engine.selection import Selection
 from tallymark.engine.source import Merge, Rest, Result, Source, merge_in_turn
 from tallymark.engine.tallies import Tallies
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message
 from tallymark.sources import Layout, Part, Retype
+from tallymark.sources.wording import reason
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60
 FAN_IN = 8
 
 
-class Reading(NamedTuple):
+class Partitions(NamedTuple):
     """How to read any partition, which is a piece of a file or a pandas frame. `layout` is None for frames."""
 
-    selection: Selection
-    options: Options
+    reading: Reading
     layout: Layout | None
 
     def batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
         if self.layout is not None:
-            yield from (read_batch(typed, self.selection, self.options) for typed in partition.batches(self.layout))
+            yield from (read_batch(typed, self.reading) for typed in partition.batches(self.layout))
         elif len(partition):
-            get = frame_columns(partition)[1]
-            rows, schema = read_rows(self.selection, lambda key, name: get(name))
-            yield clean(rows, schema, self.options.missing, partial(_place_in_partition, number))
+            yield read_frame(Frame.of(partition), self.reading, partial(_place_in_partition, number))
 
 
 def _place_in_partition(number: int, row: int) -> Message:
@@ -54,11 +51,11 @@ def _place_in_partition(number: int, row: int) -> Message:
 class DaskSource(Source):
     """A partition that needs a wider layout gives that in place of its result, and all are then read again."""
 
-    def __init__(self, partitions: list[Delayed], reading: Reading) -> None:
+    def __init__(self, partitions: list[Delayed], reading: Partitions) -> None:
         self.partitions, self.reading = partitions, reading
 
     @classmethod
-    def of_parts(cls, parts: Sequence[Part], reading: Reading) -> DaskSource:
+    def of_parts(cls, parts: Sequence[Part], reading: Partitions) -> DaskSource:
         return cls([dask.delayed(part, traverse=False) for part in parts], reading)
 
     def _of_each(self, work: Callable[[Iterator[Batch]], object], most: int | None = None) -> list[Delayed]:
@@ -96,7 +93,7 @@ class DaskSource(Source):
 
 
 def _on_partition(
-    reading: Reading, work: Callable[[Iterator[Batch]], Result], partition: ArrayLike, number: int
+    reading: Partitions, work: Callable[[Iterator[Batch]], Result], partition: ArrayLike, number: int
 ) -> Result | Layout:
     try:
         return work(reading.batches(partition, number))
@@ -130,6 +127,13 @@ def connected(address: str | None) -> Iterator[None]:
         return
     try:
         client = Client(address, timeout=CONNECT_SECONDS)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(
+            "Cannot connect to {address!r}: {reason}. For tls://, give Dask its certificates in distributed.comm.tls.",
+            "无法连接 {address!r}：{reason}。使用 tls:// 时，请在 Dask 的 distributed.comm.tls 中配置证书。",
+            address=address,
+            reason=reason(error),
+        ) from None
     except (OSError, ValueError):
         raise InputError(
             "No Dask scheduler answers at {address!r}. Start one with `dask scheduler`, or check the address.",
@@ -145,4 +149,23 @@ def connected(address: str | None) -> Iterator[None]:
                 "{address!r} 上的调度器没有工作进程。请用 `dask worker` 启动。",
                 address=address,
             ) from None
+        _require_our_release(client)
         yield
+
+
+def _require_our_release(client: Client) -> None:
+    """The scheduler unpickles our tasks too."""
+
+    def release() -> str:  # Being local, it is pickled whole, and so can run where tallymark is absent.
+        return str(__import__("tallymark").__version__)
+
+    try:
+        releases = {client.run_on_scheduler(release), *client.run(release).values()}
+    except ImportError:
+        releases = {None}
+    if releases != {__version__}:
+        raise InputError(
+            "The scheduler or a worker lacks tallymark {release}. Install that release on each of them.",
+            "调度器或某个工作进程没有安装 tallymark {release}。请在它们上面都安装这个版本。",
+            release=__version__,
+        )

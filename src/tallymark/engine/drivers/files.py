@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from tallymark import sources
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, clean, join_batches
-from tallymark.engine.options import Options
-from tallymark.engine.reading import NUMERIC_ROLES, read_rows
-from tallymark.engine.selection import Selection
+from tallymark.engine.drivers.memory import Reading
+from tallymark.engine.reading import NUMERIC_ROLES, labels_of, read_rows
 from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
+from tallymark.evidence.totals import refuse_totals
 from tallymark.inputs.rows import Key
 
 if TYPE_CHECKING:
@@ -25,27 +25,27 @@ def _use(key: Key) -> str:
     return "numbers" if key[0] in NUMERIC_ROLES else "keys" if key[0] in ("by", "cluster") else "labels"
 
 
-def first_layout(table: Table, selection: Selection, has_classes: bool) -> Layout:
+def first_layout(table: Table, reading: Reading, has_classes: bool | None) -> Layout:
     labels, numbers, keys = (
-        tuple(dict.fromkeys(name for key, names in selection.items() if _use(key) == use for name in names))
+        tuple(dict.fromkeys(name for key, names in reading.selection.items() if _use(key) == use for name in names))
         for use in ("labels", "numbers", "keys")
     )
-    return table.layout(sources.Wanted(labels, numbers, keys, has_classes))
+    return table.layout(sources.Wanted(labels, numbers, keys, has_classes, reading.conditions, reading.options.tags))
 
 
-def read_batch(typed: sources.Batch, selection: Selection, options: Options) -> Batch:
-    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name])
-    return clean(rows, schema, options.missing, typed.locate)
+def read_batch(typed: sources.Batch, reading: Reading) -> Batch:
+    selection, conditions, options = reading
+    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name], options)
+    if typed.cells is not None:
+        refuse_totals(list(labels_of(rows).values()), typed.cells, typed.locate, is_file=True)
+    return clean(rows, schema._replace(conditions=tuple(map(str, conditions))), options, typed.locate, typed.unmet)
 
 
 class FileSource(Source):
     """`layout` widens as later rows need it to, and the pass that was under way then starts again."""
 
-    def __init__(
-        self, table: Table, selection: Selection, layout: Layout, options: Options, progress: Progress | None
-    ) -> None:
-        self.table, self.selection, self.layout = table, selection, layout
-        self.options, self.progress = options, progress
+    def __init__(self, table: Table, reading: Reading, layout: Layout, progress: Progress | None) -> None:
+        self.table, self.reading, self.layout, self.progress = table, reading, layout, progress
         self._restart()
 
     def _restart(self) -> None:
@@ -54,7 +54,7 @@ class FileSource(Source):
 
     def _batches(self) -> Iterator[Batch]:
         for typed in self.table.batches(self.layout):
-            yield read_batch(typed, self.selection, self.options)
+            yield read_batch(typed, self.reading)
             if self.progress:
                 self.progress(self.table.progress)
 
@@ -68,12 +68,12 @@ class FileSource(Source):
 
     def _ends_within(self, most_bytes: float) -> bool:
         """Read ahead until the rows end, or pass the limit."""
-        held = sum(bytes_in(batch.kept.columns) for batch in self._read_ahead)
+        held = sum(bytes_in(batch.kept.columns) for batch in self._read_ahead if len(batch.kept))
         while held <= most_bytes:
             if (batch := next(self._unread, None)) is None:
                 return True
             self._read_ahead.append(batch)
-            held += bytes_in(batch.kept.columns)
+            held += bytes_in(batch.kept.columns) if len(batch.kept) else 0
         return False
 
     def _one_pass(self) -> Iterator[Batch]:
@@ -90,7 +90,8 @@ class FileSource(Source):
 
     def map_first(self, function: Callable[[Batch], Result]) -> Result | None:
         self._with_settled_layout(lambda: self._ends_within(0))
-        return function(self._read_ahead[0]) if self._read_ahead else None
+        filled = (batch for batch in self._read_ahead if len(batch.kept))
+        return function(next(filled, self._read_ahead[0])) if self._read_ahead else None
 
     def map_reduce(self, function: Callable[[Batch], Result], merge: Merge[Result]) -> Result:
         return self._with_settled_layout(lambda: merge_in_turn(map(function, self._one_pass()), merge))

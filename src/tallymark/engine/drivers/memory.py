@@ -1,0 +1,178 @@
+"""Arrays and frames: find their columns, choose their rows, and read them as one batch."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from tallymark.engine.cleaning import Batch, Locate, by_position, clean, missing_cells
+from tallymark.engine.conventions import HEAD_ROWS, Outline, inferred
+from tallymark.engine.options import Options
+from tallymark.engine.patterns import conditions_in
+from tallymark.engine.reading import category_order, labels_of, read_rows
+from tallymark.engine.selection import LONE_MODEL, Arguments, Named, Selection, is_names, select
+from tallymark.evidence.totals import Cells, refuse_totals
+from tallymark.inputs.aliases import ArrayLike
+from tallymark.inputs.column import Column
+from tallymark.inputs.conditions import ALL_MET, Condition, Unmet, meeting
+from tallymark.inputs.containers import is_sparse, library_of, read_column
+from tallymark.inputs.words import spelled
+from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import InputError, OptionError
+from tallymark.messages.message import Message, Text
+
+Value = TypeVar("Value")
+
+THE_DATA = Message("the data", "数据")
+FIRST_COLUMNS = 3  # where the word that marks a total stands
+
+
+class Frame(NamedTuple):
+    columns: list[str]
+    get: Callable[[str], ArrayLike]  # a column, as its own library holds it
+    index: ArrayLike = None  # of pandas
+
+    @classmethod
+    def of(cls, data: ArrayLike) -> Frame:
+        if isinstance(data, Mapping):
+            names = {str(name): name for name in data}
+            return cls(list(names), lambda name: data[names[name]])
+        import narwhals
+
+        frame = narwhals.from_native(data, pass_through=True)
+        if isinstance(frame, narwhals.LazyFrame):
+            frame = frame.collect()
+        if not isinstance(frame, narwhals.DataFrame):
+            raise OptionError(
+                "data= must be a path, a frame or a dict of columns, but is {kind}.",
+                "data= 必须是路径、数据框或由列组成的字典，实际为 {kind}。",
+                kind=type(data).__name__,
+            )
+        names = {str(name): name for name in frame.columns}
+        return cls(list(names), lambda name: frame.get_column(names[name]).to_native(), getattr(data, "index", None))
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(THE_DATA, self.columns, lambda names: [_cells(self.get(name), 0, HEAD_ROWS) for name in names])
+
+    def cells(self, row: int) -> list[str]:
+        cells = [cell for name in self.columns[:FIRST_COLUMNS] for cell in _cells(self.get(name), row, row + 1)]
+        cells += [] if self.index is None else [self.index[row]]
+        return ["" if cell is None or str(cell) in ("nan", "<NA>") else str(cell) for cell in cells]
+
+
+def _cells(column: ArrayLike, start: int, stop: int) -> list[object]:
+    part = (column.iloc if hasattr(column, "iloc") else column)[start:stop]
+    return part.to_pylist() if hasattr(part, "to_pylist") else list(part)
+
+
+class Reading(NamedTuple):
+    """What to read of a table."""
+
+    selection: Selection
+    conditions: tuple[Condition, ...]
+    options: Options
+
+    @classmethod
+    def of(cls, given: Arguments, columns: Sequence[str], options: Options) -> Reading:
+        return cls(select(given, columns), conditions_in(given.where, columns), options)
+
+    @property
+    def columns(self) -> list[str]:
+        named = (name for source in self.selection.values() if isinstance(source, Named) for name in source)
+        return list(dict.fromkeys([*named, *(condition.column for condition in self.conditions)]))
+
+
+def read_in_memory(given: Arguments, data: ArrayLike, options: Options) -> tuple[Batch, list[Text]]:
+    """Also gives notes on what was inferred."""
+    mask = None if given.where is None or is_names(given.where) or not len(given.where) else given.where
+    if data is not None:
+        given, notes = inferred(given, (frame := Frame.of(data)).outline, options)
+        return read_frame(frame, Reading.of(given, frame.columns, options), mask=mask), notes
+    selection = select(given, None)
+    # Conditions can name a slice, a model or a role.
+    arrays = {role if name in ("", LONE_MODEL) else name: source for (role, name), source in selection.items()}
+    reading = Reading(selection, conditions_in(given.where, list(arrays)), options)
+    return read_frame(Frame([], arrays.__getitem__), reading, mask=mask), []
+
+
+def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mask: ArrayLike = None) -> Batch:
+    """Rows are chosen first, as the others may hold anything."""
+    selection, conditions, options = reading
+    get, unmet = frame.get, ALL_MET
+    cells: Cells = frame.cells
+    if conditions or mask is not None:
+        is_met, unmet = _meeting(frame, conditions) if mask is None else _masked(mask)
+        kept = np.flatnonzero(is_met)
+        selection = {key: each if isinstance(each, Named) else _taken(each, is_met) for key, each in selection.items()}
+        get, cells, locate = lambda name: _taken(frame.get(name), is_met), _of_kept(cells, kept), _of_kept(locate, kept)
+    rows, schema = read_rows(selection, lambda key, name: get(name), options)
+    schema = schema._replace(conditions=tuple(map(str, conditions))) if conditions else schema
+    if options.tags is not None:
+        for key, column in labels_of(rows).items():
+            rows.columns[key] = _with_empty_sets(column)
+    if frame.columns:
+        refuse_totals(list(labels_of(rows).values()), cells, locate, is_file=False)
+    return clean(rows, schema, options, locate, unmet)
+
+
+def _of_kept(of_row: Callable[[int], Value], kept: Array) -> Callable[[int], Value]:
+    return lambda row: of_row(int(kept[row]))
+
+
+def _meeting(frame: Frame, conditions: Sequence[Condition]) -> tuple[Array, Unmet]:
+    sources = {condition.column: frame.get(condition.column) for condition in conditions}
+    columns = {name: (_compared(source, name), category_order(source)) for name, source in sources.items()}
+    return meeting(conditions, [columns[condition.column] for condition in conditions])
+
+
+def _compared(source: ArrayLike, name: str) -> Column:
+    try:
+        column = read_column(source, name)
+    except OptionError:  # It mixes text with numbers, which may be why there is a condition on it.
+        column = read_column([None if cell is None else str(cell) for cell in source], name)
+    if column.values.ndim != 1:
+        raise InputError(
+            "A condition names {name}, which is a table. Name one column.",
+            "条件中的 {name} 是一张表。请指定单独的一列。",
+            name=name,
+        )
+    return column
+
+
+def _masked(mask: ArrayLike) -> tuple[Array, Unmet]:
+    values, _, missing = read_column(mask, "where")
+    if values.dtype != bool or values.ndim != 1:
+        raise OptionError(
+            "{option.where} takes conditions such as 'age>=30', or a boolean for each row.",
+            "{option.where} 应为 'age>=30' 这样的条件，或每行一个布尔值。",
+        )
+    is_met = values if missing is None else values & ~missing
+    return is_met, Unmet(int(np.count_nonzero(~is_met)))
+
+
+def _taken(source: ArrayLike, is_met: Array) -> ArrayLike:
+    if (length := source.shape[0] if is_sparse(source) else len(source)) != len(is_met):
+        raise InputError(
+            "{option.where} is about {rows:,} rows, but an array has {length:,}. Pass one value of each per row.",
+            "{option.where} 针对 {rows:,} 行，而某个数组有 {length:,} 行。请让两者逐行对应。",
+            rows=len(is_met),
+            length=length,
+        )
+    if isinstance(source, list | tuple | range):
+        return list(itertools.compress(source, is_met))
+    if is_sparse(source):
+        return source.tocsr()[is_met]
+    return source.filter(is_met) if library_of(source) in ("polars", "pyarrow") else source[is_met]
+
+
+def _with_empty_sets(column: Column) -> Column:
+    """With a separator, that is how a table saves a row without labels."""
+    if (missing := missing_cells(column)) is None:
+        return column
+    texts = np.full(len(missing), "", object)
+    texts[~missing] = [str(spelled(cell)) for cell in column.take(~missing).decoded()]
+    return read_column(texts, "labels")
