@@ -124,12 +124,12 @@ def _class_columns(given: Arguments, free: list[str], table: Outline, options: O
     classes = {_as_word(cell) for cell in cells if cell is not None and cell == cell}
     if len(classes) > len(free) + 1:
         return {}
-    tables = {}
+    tables, is_alone = {}, given.pred is None and given.score is None
     for prefix in dict.fromkeys(_prefixes(free, classes)):
         names = [name for name in free if name.startswith(prefix) and (prefix or name.casefold() in classes)]
-        if len(names) > 1 and (options.score_kinds or _hold_probabilities(table.head(names))):
+        if len(names) > 1 and (options.score_kinds or _hold_probabilities(table.head(names), may_have_gaps=is_alone)):
             tables[prefix.strip("_.-( ") or LONE_MODEL] = names
-    if given.pred is None and given.score is None:
+    if is_alone:
         return tables
     # Beside other predictions they are a bonus, which must not bring a question of its own.
     is_binary = any(len(names) == 2 for names in tables.values())
@@ -156,10 +156,12 @@ def _numbers(columns: list[list[object]]) -> Array:
     return np.array([[as_number(str(cell).replace(",", ".")) for cell in cells] for cells in columns], np.float64).T
 
 
-def _hold_probabilities(columns: list[list[object]]) -> bool:
+def _hold_probabilities(columns: list[list[object]], may_have_gaps: bool) -> bool:
     """Zeros and ones alone could be the truth again."""
     table = _numbers(columns)
-    return not np.isnan(table).any() and (table % 1 != 0).any() and not len(rows_off_probabilities(table))
+    whole = table[~np.isnan(table).any(axis=1)]
+    is_enough = len(whole) == len(table) or may_have_gaps
+    return is_enough and bool((whole % 1 != 0).any()) and not len(rows_off_probabilities(whole))
 
 
 def _label_behind_score(given: Arguments, free: list[str], table: Outline, options: Options) -> str | None:

@@ -54,7 +54,7 @@ class Parsed:
 
     def not_a_number(self, chunk: Chunk, column: str, *advice: Message) -> InputError:
         """Marked numbers tend to be the special ones, so leaving them out would bias the result."""
-        has_digits = re.search(r"\d", chunk.frame.get_column(column).filter(self.words)[0])
+        has_digits = re.match(r"(?!#).*\d", chunk.frame.get_column(column).filter(self.words)[0])
         return chunk.fault(column, self.words, sentences([MARKED_NUMBER if has_digits else NOT_A_NUMBER, *advice]))
 
 
