@@ -9,13 +9,14 @@ SUITES = {
     "functions": "each of the 52 functions at 1,000 and 1M rows",
     "cold": "first calls and the command, in fresh processes with an empty compile cache (about 15 minutes)",
     "evaluation": "intervals, slices, the bootstrap, plots and streaming",
+    "jobs": "queries, leaderboards and other whole jobs, against the tools made for them",
     "processes": "import time and the command",
     "wide": "every function and option on many kinds of input, from 100 to 10M rows (about 30 minutes)",
     "scale": "memory at 100M rows, on one machine and on Dask (writes 2 GB to a temporary folder)",
     "coverage": "coverage, width, false alarms and power on friendly data (about 10 minutes)",
     "hard_data": "coverage and false alarms with few positives, long tails, weights and clusters (about 5 minutes)",
 }
-DEFAULT = ["cold", "targets", "functions", "evaluation", "processes"]
+DEFAULT = ["cold", "targets", "functions", "evaluation", "jobs", "processes"]
 
 if __name__ == "__main__":
     listing = "\n".join(f"  {name:11}{meaning}" for name, meaning in SUITES.items())

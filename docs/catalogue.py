@@ -8,8 +8,9 @@ SECTIONS = {
     "labels": "Predicted labels",
     "scores": "Scores",
     "probabilities": "Probabilities",
-    "rows": "Rankings within a row",
+    "rows": "Rankings within a row or a query",
     "errors": "Regression",
+    "values": "Results per row",
     "curve": "Curves",
 }
 HEAD = """# Metric catalogue

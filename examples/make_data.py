@@ -41,12 +41,46 @@ def loans(rng: np.random.Generator, rows: int = 20_000) -> pl.DataFrame:
     )
 
 
+def oof(rng: np.random.Generator, rows: int = 3000) -> pl.DataFrame:
+    """Out-of-fold probabilities of six models, in five folds under each of two seeds. Two are about equally good."""
+    truth, shared_noise, parts = rng.random(rows) < 0.3, rng.normal(size=rows), []
+    folds = [rng.permutation(rows) % 5 for _ in range(2)]
+    for model, gap in {"logistic": 1.0, "knn": 0.8, "forest": 1.25, "boosting": 1.3, "svm": 1.05, "mlp": 1.1}.items():
+        own_noise = rng.normal(size=rows)
+        for seed, fold in enumerate(folds):
+            signal = gap * truth + 0.8 * shared_noise + 0.55 * own_noise + 0.24 * rng.normal(size=rows)
+            score = sigmoid(np.log(0.3 / 0.7) + gap * (signal - gap / 2)).round(4)
+            columns = {"model": model, "seed": seed, "fold": fold, "row": np.arange(rows)}
+            parts.append(pl.DataFrame(columns | {"y_true": truth.astype(int), "y_score": score}))
+    return pl.concat(parts)
+
+
+def runs(rng: np.random.Generator, questions: int = 400) -> pl.DataFrame:
+    """Three language models answer each question three times."""
+    ease = rng.normal(0, 2, questions).repeat(3)
+    columns = {"id": [f"q{number}" for number in np.arange(questions).repeat(3)]}
+    return pl.concat(
+        pl.DataFrame({"model": model, **columns, "correct": rng.random(len(ease)) < sigmoid(skill + ease)})
+        for model, skill in {"small": 0.0, "medium": 0.9, "large": 1.0}.items()
+    )
+
+
+def search(rng: np.random.Generator, queries: int = 300) -> pl.DataFrame:
+    """Two rankers score 30 documents for each query."""
+    relevance = rng.choice(3, 30 * queries, p=[0.9, 0.07, 0.03])
+    scores = {
+        name: (gain * relevance + rng.normal(size=len(relevance))).round(3)
+        for name, gain in (("bm25", 0.9), ("dense", 1.1))
+    }
+    return pl.DataFrame({"query": np.arange(queries).repeat(30), "relevance": relevance, **scores})
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for make in (predictions, loans):
-        path = folder / f"{make.__name__}.csv"
-        make(np.random.default_rng(0)).write_csv(path)
-        print(path)
+    for make in (predictions, loans, oof, search):
+        make(np.random.default_rng(0)).write_csv(folder / f"{make.__name__}.csv")
+    runs(np.random.default_rng(0)).write_ndjson(folder / "runs.jsonl")
+    print(*sorted(folder.iterdir()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -11,12 +11,18 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import tallymark
-from benchmarks.hard_data import designs, named, rare, verdicts  # noqa: F401 (They register their regimes.)
+from benchmarks.hard_data import designs, many, named, rare, verdicts  # noqa: F401 (They register their regimes.)
 from benchmarks.hard_data.judging import REGIMES, Tally, standard
 from benchmarks.harness import header, row, wanted, within
 
 RUNS, SEED = int(os.environ.get("RUNS", "1000")), int(os.environ.get("SEED", "0"))
 HARDEST = re.compile(r"skewed_\w+\(.*, (rmse|r2)$|\(g=5\)")  # Here 90% is enough.
+
+
+def limits_of(title):
+    if title.startswith("rows_needed"):
+        return 75, 85
+    return 93 if title.startswith("best_") else 90 if HARDEST.search(title) else 92, 100
 
 
 def simulate(name):
@@ -42,6 +48,6 @@ def run():
         for name, lines in zip(names, pool.map(simulate, names), strict=True):
             for line, cover, withheld, width, alarms in lines:
                 title = f"{name}, {line}"
-                covers = within(title, cover, 90 if HARDEST.search(title) else 92)
+                covers = within(title, cover, *limits_of(title))
                 width = "-" if np.isnan(width) else f"{width:.3g}"
                 row(name, line, covers, within(title, withheld, 0), width, within(title, alarms, 0, 7.5))

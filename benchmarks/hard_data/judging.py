@@ -35,6 +35,10 @@ class Tally:
     def estimate(self, name, estimate, truth):
         self.interval(name, estimate.low, estimate.high, truth)
 
+    def success(self, name, happened):
+        """Counted as coverage."""
+        self.interval(name, 0, 0, int(not happened))
+
     def event(self, name, happened):
         self.order[name] = None
         self.events[name].append(bool(happened))
@@ -54,7 +58,7 @@ class Tally:
 
 
 def models_of(arguments):
-    return list(arguments.get("score") or arguments.get("class_scores") or arguments["pred"])
+    return list(arguments.get("score") or arguments.get("class_scores") or arguments.get("value") or arguments["pred"])
 
 
 def standard(result, arguments, truth, tally):

@@ -19,6 +19,7 @@ __all__ = [
     "det",
     "gain",
     "ks",
+    "leaderboard",
     "lift",
     "precision_recall",
     "predicted_vs_actual",
@@ -107,6 +108,11 @@ def residuals(truth: Given = None, pred: Given = None, *, ax: Axes | None = None
 def predicted_vs_actual(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Predictions against the truth."""
     return _draw("predicted_vs_actual", truth, pred, ax, options, task="regression", metrics=["rmse", "r2"])
+
+
+def leaderboard(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The headline metric and its interval for three or more models, best first."""
+    return _draw("leaderboard", truth, pred, ax, options)
 
 
 def slices(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:

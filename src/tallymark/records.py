@@ -16,7 +16,7 @@ from tallymark.messages.message import Text
 
 Array = NDArray[Any]
 Label = str | int | float | bool
-TaskName = Literal["binary", "multiclass", "multilabel", "regression"]
+TaskName = Literal["binary", "multiclass", "multilabel", "regression", "values", "queries"]
 LABEL_SET_TASKS = ("multilabel",)  # those in which a cell may hold several labels
 Outcome = Literal["better", "worse", "unclear"]
 
@@ -53,6 +53,18 @@ class Comparison:
     method: str | None = None
     outcome: Outcome = "unclear"
     reason: Text | None = None
+    rows_needed: int | None = None  # to settle an unclear difference of this size, if a practical number would
+
+
+@dataclass(frozen=True, slots=True)
+class Placing:
+    """A model's line of the leaderboard. The limits of its estimate allow for having picked among many."""
+
+    model: str
+    rank: int | None  # None if it has no value
+    estimate: Estimate
+    tied_with_best: bool | None  # None without intervals
+    behind: Comparison | None = None  # against the best
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,10 @@ from tallymark.catalogue import METRICS, Metric, entries, metric_named
 from tallymark.catalogue.record import UNIT, CalibrationMetric, CountMetric, MeanMetric, RankMetric
 
 ROWS = 150
+OF_A_TRUTH = ["positive", "classes", "multilabel", "regression"]  # Values and queries have their own tests.
 SCALARS = [entry for entry in entries() if isinstance(entry, Metric)]
 SCALARS += map(metric_named, ["pinball", "ndcg", "top_k@1", "tweedie@3", "tweedie@-1", "macro_f2", "partial_auc@1"])
-CASES = [(metric, situation) for metric in SCALARS for situation in metric.situations]
+CASES = [(metric, situation) for metric in SCALARS for situation in metric.situations if situation in OF_A_TRUTH]
 
 
 def columns(situation, dtype="f8", seed=0):
@@ -87,7 +88,7 @@ def test_every_metric_has_its_interval_test_slices_and_checks(metric, situation)
     assert pickle.loads(pickle.dumps(metric)).title == metric.title
 
 
-@pytest.mark.parametrize("situation", ["positive", "classes", "multilabel", "regression"])
+@pytest.mark.parametrize("situation", OF_A_TRUTH)
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_frame_a_file_and_batches_give_the_same(situation, dtype, tmp_path):
     given = {
@@ -199,3 +200,16 @@ def test_an_incomplete_record_is_refused(kind):
     for change in ({"better": None}, {"title": ("New", "")}, {"undefined": "nowhere"}, {kind._arithmetic[0]: None}):
         with pytest.raises(TypeError, match="lacks"):
             dataclasses.replace(complete, **change)
+
+
+@pytest.mark.parametrize(("metric", "situation"), CASES, ids=str)
+def test_every_metric_is_a_mean_over_folds(metric, situation):
+    truth, pred, scores = columns(situation)
+    fold, by = np.arange(ROWS) % 2, np.arange(ROWS) < 100
+    alone = [[None if values is None else values[fold == at] for values in (truth, pred, scores)] for at in (0, 1)]
+    each = [tallymark.evaluate(**arguments(situation, *own), metrics=metric.name)[metric.name].value for own in alone]
+    models = [None if own is None else {"a": own, "b": own[::-1], "c": np.roll(own, 1, 0)} for own in (pred, scores)]
+    result = tallymark.evaluate(**arguments(situation, truth, *models), metrics=metric.name, fold=fold, by=by)
+    estimate = result[metric.name, "a"]
+    assert estimate.value == pytest.approx(np.mean(each)) and metric.title[0] in str(result)
+    assert metric.no_interval or estimate.low <= estimate.value < estimate.high

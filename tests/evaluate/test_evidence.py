@@ -46,6 +46,14 @@ def both(labels):
         ({"truth": TRUTH, "pred": SCORE > 0.2, "score": confidence(SCORE > 0.2)}, "score_kind='confidence'"),
         ({"truth": TRUTH, "pred": FLAGS, "score": 100 * confidence(FLAGS)}, "score_kind='confidence'"),
         ({"score": "s", "data": {"y": TRUTH, "prediction_label": FLAGS, "s": confidence(FLAGS)}}, "'confidence'"),
+        ({"truth": TRUTH, "score": confidence(FLAGS)}, "score_kind='confidence'"),
+        ({"truth": TRUTH, "score": SCORE, "score_kind": "logit"}, "not logits"),
+        ({"data": {"y_true": [1, 0, 1, 0], "y_pred": [1, 1, 0, 0], "n": [60, 13, 24, 190]}}, "count='n'"),
+        ({"data": {"y": TRUTH, "x0": SCORE, "x1": SCORE}, "score_kind": "logit"}, "class_scores="),
+        (
+            {"data": {"y": TRUTH, "p_a": FLAGS, "p_b": FLAGS, "s1": SCORE, "s2": SCORE}, "pred": "p_*", "score": "s?"},
+            "in pairs",
+        ),
         ({"truth": CLASSES, "class_scores": LOGITS}, "score_kind='logit'"),
         ({"truth": CLASSES, "class_scores": np.log(TABLE)}, "score_kind='logit'"),
         ({"truth": CLASSES, "class_scores": TABLE / 2}, "score_kind='raw'"),
@@ -72,6 +80,7 @@ def test_stops(given, option):
     [
         {"truth": TRUTH, "pred": SCORE > 0.3, "score": SCORE},
         {"truth": TRUTH, "pred": FLAGS, "score": 0.5 + SCORE / 2},
+        {"truth": TRUTH, "score": 0.5 + SCORE / 2},
         {"truth": TRUTH, "pred": FLAGS[::-1], "score": SCORE},
         {"truth": TRUTH, "pred": FLAGS, "score": 1 - SCORE / 2, "lower_is_positive": True},
         {"truth": TRUTH, "pred": FLAGS[::-1], "score": 0.5 + SCORE / 2, "score_kind": "probability"},
@@ -141,6 +150,18 @@ ROWS = [f"s{at},{at}.5,{at}.7" for at in range(30)]
         [*ROWS, ",450,456"],
         [*ROWS, "Average,15,15.2"],
         [*ROWS, "Mean,15,15.2", "Source: ERP,,"],
+        [*ROWS[:5], "East Ergebnis,12.5,13.5", *ROWS[5:]],
+        [*ROWS[:9], "North Total,28,28.8", *ROWS[9:]],
+        [*ROWS[:3], "East Average,1.5,1.7", *ROWS[3:]],
+        [
+            "a,100.25,101.5",
+            "b,200.5,190.75",
+            "c,7.5,8.5",
+            "東,208,199.25",
+            "d,1000.01,990.02",
+            "e,1.1,1.2",
+            "西,1001.11,991.22",
+        ],
         ["a,1,0", "b,1,1", "c,0,1", "Total,2,2"],
     ],
 )
@@ -190,3 +211,40 @@ def test_indexes_that_differ_beside_a_frame():
 def test_too_many_classes_in_too_many_slices():
     with pytest.raises(InputError, match="over the limit"):
         tallymark.evaluate(np.arange(20_000), np.arange(20_000), task="multiclass", by=np.arange(20_000) % 5000)
+
+
+@pytest.mark.parametrize("largest", [4, 30, 3000])
+def test_sums_by_chance_are_no_totals(largest):
+    random = np.random.default_rng(0)
+    for rows in [30] * 100 + [5000] * 10:
+        truth = random.integers(0, largest, rows)
+        pred = np.where(random.random(rows) < 0.7, truth, random.integers(0, largest, rows))
+        data = {"split": random.choice(["all", "web", "app"], rows), "y": truth, "pred": pred}
+        assert evaluate(data=data, task="regression", confidence=None, metrics="mae").rows == rows
+
+
+def test_a_join_never_scores_the_truth_against_itself():
+    files = [saved("gold.csv", id=range(200), y_true=TRUTH), saved("m.csv", id=range(200), y_true=TRUTH, y_pred=FLAGS)]
+    assert evaluate(data=files, id="id", pred="y_*").models == ["m"]
+    with pytest.raises(InputError, match="copy of the truth"):
+        evaluate(data=files, id="id", pred="y_true")
+    files[1] = saved("m.csv", id=range(200), **{"0": 1 - SCORE, "1": SCORE})
+    assert evaluate(data=files, id="id")["roc_auc"] == evaluate(TRUTH, score=SCORE)["roc_auc"]
+
+
+def test_patterns_pair_labels_and_scores_by_name():
+    data = {"y": TRUTH, "pred_a": FLAGS, "pred_b": 1 - FLAGS, "prob_b": 1 - SCORE, "prob_a": SCORE}
+    assert evaluate(data=data, pred="pred_*", score="prob_*")["f1", "prob_a"] == evaluate(TRUTH, FLAGS)["f1"]
+
+
+def test_a_folder_takes_no_role_unasked(tmp_path):
+    (tmp_path / "score=0.91").mkdir()
+    assert evaluate(data=saved("score=0.91/t.csv", y_true=TRUTH, y_pred=FLAGS)).models == ["y_pred"]
+
+
+def test_none_is_not_read_one_way_in_one_batch_and_another_in_the_next():
+    running = tallymark.Accumulator(missing="drop")
+    for labels in (["very mild", "None"], ["None", "Severe"]):
+        running.update(labels, labels)
+    with pytest.raises(InputError, match="could be a class or a missing value"):
+        running.result()

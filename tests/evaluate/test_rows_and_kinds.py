@@ -97,6 +97,9 @@ def test_where_with_arrays_and_in_an_accumulator():
         ("age>old", "Compare with a number"),
         ("city>3", "does not fit"),
         ("day>1/2/2025", "year first"),
+        ("city!=na", "as it is spelt"),
+        ("income>=50K", "have an order"),
+        ("age!=1,2", "a number"),
         ("agee>3", "Did you mean 'age'"),
         ("age", "is no condition"),
         ("age>3 and city=NA", "more than one"),
@@ -165,16 +168,21 @@ def test_confidence_becomes_the_probability_of_the_positive_class():
 SETS = [["red", "blue"], ["red"], [], ["green", 'it\'s, "so"']] * 8, [["blue", "red"], [], ["new"], ["green"]] * 8
 
 
-@pytest.mark.parametrize("form", ["lists", "sets", "written", "NumPy's", "bars"])
+@pytest.mark.parametrize("form", ["lists", "sets", "written", "NumPy's", "scalars", "bars"])
 def test_label_sets_are_their_indicator_table(form, tmp_path, monkeypatch):
     monkeypatch.setattr(indicators, "CELLS_AT_ONCE", 50)
     labels = sorted({label for side in SETS for cell in side for label in cell})
     expected = figures(
         evaluate(*([[label in cell for label in labels] for cell in side] for side in SETS), labels=labels)
     )
-    write = {"lists": list, "sets": set, "written": str, "NumPy's": lambda cell: str(np.array(cell)), "bars": "|".join}[
-        form
-    ]
+    write = {
+        "lists": list,
+        "sets": set,
+        "written": str,
+        "NumPy's": lambda cell: str(np.array(cell)),
+        "scalars": lambda cell: str(list(np.array(cell))),
+        "bars": "|".join,
+    }[form]
     truth, pred = ([write(cell) for cell in side] for side in SETS)
     tags = "|" if form == "bars" else None
     assert_same(figures(evaluate(truth, pred, tags=tags)), expected)
@@ -214,3 +222,18 @@ def test_patterns_and_columns_that_need_no_name(tmp_path):
     data = {"m_true": TRUTH, "m_a": SCORE, "m_b": SCORE, "m*": SCORE}
     assert evaluate("m_true", score="m_*", data=data).models == ["m_a", "m_b"]
     assert evaluate("m_true", score="m*", data=data).models == ["m*"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"), [(["[a, b]", "[b]", "[]"], None), (["[a, b]", "[b]", "[]"], ","), (["a b", "b", ""], " ")]
+)
+def test_sets_as_spark_and_kaggle_write_them(cells, tags, tmp_path):
+    pd.DataFrame({"id": range(3), "y_true": cells, "y_pred": cells[::-1]}).to_csv(tmp_path / "t.csv", index=False)
+    result = evaluate(data=tmp_path / "t.csv", tags=tags)
+    assert result.labels == ["a", "b"] and result["micro_f1"].value == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("where", [True, len, pl.col("age") > 0, (TABLE.age > 3).sort_values()])
+def test_what_is_no_mask(where):
+    with pytest.raises(tallymark.InputError):
+        evaluate(data=TABLE, where=where)

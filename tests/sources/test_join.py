@@ -10,7 +10,7 @@ from tallymark.sources import join_tables, open_table
 def join(write):
     def join(model, keep_unmatched=False):
         tables = [open_table(write("ID,y\n7,cat\n8,dog\n9,cat\n", "gold.csv")), open_table(model)]
-        return join_tables(tables, "id", [{"y": "y"}, {"p": "model"}], keep_unmatched=keep_unmatched)
+        return join_tables(tables, ["id"], [{"y": "y"}, {"p": "model"}], keep_unmatched=keep_unmatched)
 
     return join
 

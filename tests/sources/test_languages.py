@@ -67,7 +67,7 @@ def test_bad_files_are_refused_in_chinese_and_with_flags(write, read, files, opt
     paths = [write(content, f"{{{letter}}}.csv") for letter, content in zip("abc", files, strict=False)]
     with pytest.raises(InputError) as raised:
         if "id" in options:
-            join_tables(list(map(open_table, paths)), options["id"], [{"y": "y"}, {"y": "p"}], keep_unmatched=False)
+            join_tables(list(map(open_table, paths)), [options["id"]], [{"y": "y"}, {"y": "p"}], keep_unmatched=False)
         else:
             table = open_table(paths, **options)
             read(table, table.columns[-1], keys=" ".join(table.columns[:-1]))

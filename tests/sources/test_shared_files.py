@@ -31,5 +31,5 @@ def test_na_is_a_region_but_no_score(read):
 
 def test_shuffled_intents_join(read):
     tables = [open_table(DATA / f"jobs/intents_{name}.csv") for name in ("gold", "b")]
-    values = read(join_tables(tables, "id", [{"标签": "y"}, {"pred": "b"}], keep_unmatched=False), "y b").values
+    values = read(join_tables(tables, ["id"], [{"标签": "y"}, {"pred": "b"}], keep_unmatched=False), "y b").values
     assert sum(map(str.__eq__, values["y"], values["b"])) / len(values["y"]) == pytest.approx(0.898, abs=5e-4)

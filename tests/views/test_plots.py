@@ -19,7 +19,12 @@ def legend(ax):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", factory.KINDS)
 def test_every_kind_stays_inside_its_figure(kind):
-    report = factory.regression() if kind in ("residuals", "predicted_vs_actual") else factory.credit()
+    special = {
+        "residuals": factory.regression,
+        "predicted_vs_actual": factory.regression,
+        "leaderboard": factory.crowded,
+    }
+    report = special.get(kind, factory.credit)()
     figure = draw(report, kind).figure
     figure.draw_without_rendering()
     assert pyplot.gcf() is figure

@@ -52,7 +52,7 @@ def test_a_full_comparison_keeps_to_forty_lines(lang):
     ]
     assert f"<= {cutoff.threshold:.0f}" in screen
     assert f"{cutoff.cost:,.2f}" in screen
-    assert row(screen, "region = West")[-1].endswith("*")
+    assert row(screen, "region = West")[-1].endswith("!")
 
 
 def test_says_which_slices_are_left_out_and_which_differences_are_cross_fitted():
@@ -76,8 +76,8 @@ def test_every_column_is_shown_or_named_as_left_out(width):
 
 def test_many_models_come_with_what_was_done_about_them():
     screen = " ".join(render(factory.crowded()).split())
-    assert "Slices show the first and the last model." in screen
-    assert "allow for testing several models" in screen
+    assert "Slices show the baseline and the best of the rest." in screen
+    assert "allow for the number of models" in screen
 
 
 def test_a_cutoff_names_its_model_when_there_are_others():

@@ -9,13 +9,17 @@ from tallymark.analyses import (
     decision_curve,
     dropped_rows,
     errors,
+    folds,
+    leaderboard,
     slices,
 )
 from tallymark.analyses.section import Section
 
 # Findings, sheets and the parts of a page come in this order.
 ANALYSES: tuple[type[Section], ...] = (
+    leaderboard.Leaderboard,
     comparison.Metrics,
+    folds.Folds,
     cutoffs.Cutoffs,
     classes.Classes,
     curves.Curves,

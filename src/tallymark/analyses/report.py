@@ -12,18 +12,17 @@ from tallymark.display import formats
 from tallymark.display.parts import Row
 from tallymark.display.text import Words
 from tallymark.messages.message import Message, Text
-from tallymark.records import Check, Comparison, Finding, Label, MetricInfo, ModelResult, TaskName
+from tallymark.records import Check, Comparison, Finding, Label, MetricInfo, ModelResult, Placing, TaskName
 
 if TYPE_CHECKING:
     from tallymark.analyses.section import Section
 
 Kind = TypeVar("Kind", bound="Section")
-_MOST_DETAILED_MODELS = 3
 
 
 @dataclass(frozen=True)
 class Report:
-    """The first metric is the headline."""
+    """The first metric is the headline, and the first model the baseline."""
 
     task: TaskName
     task_title: Message
@@ -33,6 +32,9 @@ class Report:
     metrics: list[MetricInfo]
     models: list[ModelResult]
     comparisons: list[Comparison]
+    ranking: list[str]  # the models that have a headline, best first
+    leaderboard: list[Placing]  # of three or more
+    checks_the_best: bool  # and otherwise the last
     trivial: dict[str, float]  # the trivial predictor's value, for the metrics that it has
     trivial_name: Message  # of the headline's
     confidence: float | None
@@ -43,6 +45,8 @@ class Report:
     positive_rate: float
     dropped: int
     clusters: int | None
+    queries: int | None
+    queries_left_out: int
     weighted: bool
     assumptions: list[Text]
     sections: Sequence[Section]
@@ -65,13 +69,31 @@ class Report:
     def words(self, lang: str) -> Words:
         return Words(lang, *(section.sentences for section in self.sections))
 
+    def model(self, name: str) -> ModelResult:
+        return next(model for model in self.models if model.name == name)
+
+    @property
+    def focus(self) -> ModelResult:
+        """The model of a view that has room for one: the best of a leaderboard, or else the last."""
+        return self.model(self.leaderboard[0].model) if self.leaderboard else self.models[-1]
+
+    def leading(self, most: int) -> list[ModelResult]:
+        """The baseline and the best of the others, in their own order."""
+        if len(self.models) <= most:
+            return self.models
+        chosen = list(dict.fromkeys([self.models[0].name, *(each.model for each in self.leaderboard)]))[:most]
+        return [model for model in self.models if model.name in chosen]
+
     def with_fewer_models(self, most: int) -> Report:
-        return replace(self, models=first_and_last(self.models, most))
+        names = {model.name for model in self.leading(most)}
+        return replace(
+            self, models=self.leading(most), leaderboard=[each for each in self.leaderboard if each.model in names]
+        )
 
     @property
     def detailed(self) -> list[ModelResult]:
         """The models that get tables and plots to themselves."""
-        return self.models if len(self.models) <= _MOST_DETAILED_MODELS else first_and_last(self.models, 2)
+        return self.leading(2)
 
     @property
     def prominent(self) -> list[MetricInfo]:
@@ -94,11 +116,6 @@ class Report:
     def beside(self, first: Row, second: Row) -> list[Row]:
         """Two rows of a page, or one if a single model would leave each half empty."""
         return [[*first, *second]] if len(self.models) == 1 else [first, second]
-
-
-def first_and_last(models: Sequence[ModelResult], most: int) -> list[ModelResult]:
-    """The baseline and the latest challengers; checks are about the last one."""
-    return list(models) if len(models) <= most else [models[0], *models[len(models) - most + 1 :]]
 
 
 def comparison_of(comparisons: Sequence[Comparison], model: str, metric: str) -> Comparison | None:

@@ -11,6 +11,7 @@ from tallymark.analyses import ANALYSES
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
 from tallymark.engine.data import TalliedData
+from tallymark.evidence.labels import refuse_words_read_both_ways
 from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inference.row_variance import count_clusters
 from tallymark.inputs.rows import CLUSTER
@@ -49,20 +50,25 @@ class Deferred(Sequence[Section]):
 
 def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
     """With `defers`, the report holds on to `data`, which must then stay as it is."""
+    refuse_words_read_both_ways(data)
     refuse_misread_scores(data)
     measured = Measurements(data, () if defers else [analysis.scan for analysis in ANALYSES])
     size, rows = data.whole.size, data.rows_in_memory()
     positives, positive_weight = (None, math.nan) if data.positive is None else data.whole.size_of(data.positive)
+    queries = data.schema.queries
     constant = measured.trivial.get(measured.headline.name)
     return Report(
         task=data.task.name,
         task_title=data.task.full_title,
         situation=data.task.situation(data),
-        rows=size.rows,
+        rows=queries.rows if queries else size.rows,
         verdict=verdict(measured),
         metrics=measured.infos,
         models=list(measured.results.values()),
         comparisons=measured.comparisons,
+        ranking=measured.ranking,
+        leaderboard=measured.leaderboard,
+        checks_the_best=data.schema.was_long,
         trivial={name: each.value for name, each in measured.trivial.items()},
         trivial_name=constant.description if constant else EACH_CONSTANT,
         confidence=data.options.confidence,
@@ -73,6 +79,8 @@ def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
         positive_rate=positive_weight / size.weight,
         dropped=data.left_out.dropped,
         clusters=count_clusters(rows) if rows is not None and CLUSTER in rows.columns else None,
+        queries=size.rows if queries else None,
+        queries_left_out=queries.without_relevant if queries else 0,
         weighted=bool(data.schema.having("weight")),
         assumptions=assumptions(data, measured.models),
         sections=Deferred(partial(_sections, measured)) if defers else _sections(measured),

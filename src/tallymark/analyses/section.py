@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tallymark.analyses.report import Report
 
 
+MOST_CURVES = 6  # in one plot of a page
 NEEDS_SCORES = Message(
     "scores of two classes: pass score=, and rows of both classes", "二分类的分数：请传入 score=，且两类样本都要有"
 )
@@ -77,9 +78,9 @@ class Section:
         return ()
 
     def plot_of_all(self, kind: str, report: Report) -> list[Plot]:
-        """One plot with every model that can give it, or none."""
+        """One plot with the models that can give it, or none."""
         able = self.plotted(kind, report)
-        models = [model for model in report.models if model.name in able]
+        models = [model for model in report.leading(MOST_CURVES) if model.name in able]
         return [Plot(self, kind, models)] if models else []
 
     def plot_of_each(self, kind: str, report: Report) -> list[Plot]:

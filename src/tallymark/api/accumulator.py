@@ -25,7 +25,7 @@ from tallymark.engine.source import MemorySource, piled
 from tallymark.engine.tallies import Tallies, merge_tallies
 from tallymark.engine.values import ValueSummary, mixed_types
 from tallymark.inputs.aliases import ArrayLike
-from tallymark.inputs.rows import CLUSTER, Rows
+from tallymark.inputs.rows import CLUSTER, MODEL, Rows
 from tallymark.messages.errors import InputError, OptionError, in_language
 from tallymark.messages.message import Text, joined, series
 from tallymark.records import Label, TaskName
@@ -35,7 +35,7 @@ from tallymark.tasks.inferring import plan_task
 
 # Tallying has a fixed cost that small batches would pay over and over, and scores are sorted again at each merge.
 BUFFERED_VALUES, BUFFERED_WITH_SCORES = 1 << 17, 1 << 22
-COLUMN_OPTIONS = ("weight", "by", "cluster", "amount", "count", "where")
+COLUMN_OPTIONS = ("weight", "by", "cluster", "amount", "count", "where", "id", "model_column", "fold", "query")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,9 +71,8 @@ class Accumulator:
         with in_language(options.get("lang")):
             if not all(map(is_names, self._columns.values())):
                 raise OptionError(
-                    "Accumulator takes only names for weight, count, by, cluster, amount and where. "
-                    "Pass arrays to update.",
-                    "Accumulator 的 weight、count、by、cluster、amount 和 where 只接受列名。数组请传给 update。",
+                    "Accumulator takes only the names of columns, as for weight or by. Pass arrays to update.",
+                    "Accumulator 的 weight、by 等选项只接受列名。数组请传给 update。",
                 )
             self._options = options_from({"task": task, **options}, "Accumulator")
         self.reset()
@@ -101,10 +100,31 @@ class Accumulator:
         amount: Given = None,
         count: Given = None,
         where: Given = None,
+        value: Given = None,
+        id: Given = None,
+        model_column: Given = None,
+        fold: Given = None,
+        query: Given = None,
         data: ArrayLike = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
-        sources = (truth, pred, score, class_scores, weight, by, cluster, amount, count, where)
+        sources = (
+            truth,
+            pred,
+            score,
+            class_scores,
+            weight,
+            by,
+            cluster,
+            amount,
+            count,
+            where,
+            value,
+            id,
+            model_column,
+            fold,
+            query,
+        )
         if self._buffer is None or data is not None or not self._buffer.take(sources):
             with in_language(self._options.lang):
                 self._add(Arguments(*sources), data)
@@ -145,6 +165,8 @@ class Accumulator:
         schema, rows = batch.schema, batch.kept
         if not len(rows):
             return _Facts(schema)
+        if MODEL in schema.titles:  # Its rows are not yet clean.
+            return _Facts(schema, ValueSummary({}, 0))
         slices = {name: slice_values(rows, name) for name in schema.having("by")}
         if CLUSTER in rows.columns:  # One value is enough to tell text from numbers.
             slices[""] = frozenset(["" if rows.columns[CLUSTER].names is not None else 0])

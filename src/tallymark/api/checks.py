@@ -9,23 +9,29 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tallymark.analyses.report import Report, comparison_of
+from tallymark.analyses.slices import Slices
+from tallymark.analyses.slices.layout import can_be_judged
 from tallymark.catalogue import NAME, is_taken, metric_named
 from tallymark.catalogue.reasons import LACKS
 from tallymark.engine.cutoff_rules import number_or_nan
+from tallymark.engine.groups import group_name
 from tallymark.inference.reasons import TURNED_OFF
 from tallymark.messages.errors import InputError
-from tallymark.messages.message import Message, joined
-from tallymark.records import Check, Comparison, Estimate
+from tallymark.messages.message import Message, Text, joined
+from tallymark.records import Check, Comparison, Estimate, ModelResult
 
 SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 SYNTAX = re.compile(
-    rf"\s*(?P<delta>delta\.)?(?P<name>{NAME})(\.(?P<end>low|high))?\s*(?P<sign>[<>]=?)\s*(?P<limit>\S+)\s*"
+    r"\s*(?P<best>best\.)?(?P<worst>worst\.)?(?P<delta>delta\.)?"
+    rf"(?P<name>{NAME})(\.(?P<end>low|high))?\s*(?P<sign>[<>]=?)\s*(?P<limit>\S+)\s*"
 )
 ROUNDING = 1e-12  # 0.8 - 0.81 is -0.01 to anyone who writes that check
 
 
 class Requirement(NamedTuple):
     text: str
+    of_best: bool
+    in_worst_slice: bool
     of_difference: bool
     metric: str
     end: str | None
@@ -45,13 +51,17 @@ def parse_check(text: str, given: Collection[str] = ()) -> Requirement:
             text=text,
         )
     name = match["name"] if match["name"] in given else metric_named(match["name"]).name
-    return Requirement(text.strip(), bool(match["delta"]), name, match["end"], match["sign"], limit)
+    prefixes = bool(match["best"]), bool(match["worst"]), bool(match["delta"])
+    return Requirement(text.strip(), *prefixes, name, match["end"], match["sign"], limit)
 
 
 def judge(report: Report, requirement: Requirement) -> Check:
-    text, found = requirement.text, _figure_of(report, requirement)
-    value = getattr(found, requirement.end or ("difference" if isinstance(found, Comparison) else "value"))
-    if math.isnan(value):
+    text, subject = requirement.text, _subject(report, requirement)
+    found = _figure_of(report, requirement, subject)
+    model: Text = subject.name
+    if requirement.in_worst_slice:
+        found, model = _in_worst_slice(report, requirement, subject)
+    if math.isnan(value := _value_of(found, requirement)):
         lacks = Message("no interval", "无置信区间")
         if math.isnan(found.difference if isinstance(found, Comparison) else found.value):
             lacks = Message("undefined", "无定义")
@@ -63,15 +73,61 @@ def judge(report: Report, requirement: Requirement) -> Check:
     at_limit = math.isclose(value, requirement.limit, rel_tol=ROUNDING)
     passed = "=" in requirement.sign if at_limit else SIGNS[requirement.sign](value, requirement.limit)
     shown = f"{value:.4g}" if float(f"{value:.4g}") != requirement.limit or at_limit else f"{value:.12g}"
-    model = report.models[-1].name
     message = Message(
         "{check}: {model} has {value}", "{check}：{model} 为 {value}", check=text, model=model, value=shown
     )
     return Check(text, passed, value, message)
 
 
-def _figure_of(report: Report, requirement: Requirement) -> Estimate | Comparison:
-    name, model = requirement.metric, report.models[-1]
+def _subject(report: Report, requirement: Requirement) -> ModelResult:
+    is_of_best = requirement.of_best or report.checks_the_best
+    return report.model(report.ranking[0]) if is_of_best and report.ranking else report.models[-1]
+
+
+def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult) -> tuple[Estimate | Comparison, Text]:
+    """Of those that are large enough to judge, the one that comes nearest to failing."""
+    name, slices = requirement.metric, report.section(Slices).slices
+    if not slices:
+        raise InputError(
+            "The check {text!r} is about slices, and there are none. Pass {option.by}.",
+            "检查 {text!r} 针对分组，但没有分组。请传入 {option.by}。",
+            text=requirement.text,
+        )
+    if (requirement.end or requirement.of_difference) and name != report.metrics[0].name:
+        raise InputError(
+            "Slices have intervals and differences of the headline alone. Put {name} first in {option.metrics}.",
+            "分组内只有主指标才有区间和差值。请把 {name} 放在 {option.metrics} 的第一位。",
+            name=name,
+        )
+    figures = []
+    for part in slices:
+        own = (
+            _difference(report, part.comparisons, model, name)
+            if requirement.of_difference
+            else part.models[model.name].get(name)
+        )
+        if own is not None and can_be_judged(report, part) and not math.isnan(value := _value_of(own, requirement)):
+            figures.append((value if ">" in requirement.sign else -value, own, part))
+    if not figures:
+        return Estimate(
+            math.nan, reason=Message("no slice is large enough to judge", "没有样本量足以判断的分组")
+        ), model.name
+    _, own, part = min(figures, key=lambda figure: figure[0])
+    return own, Message("{model} in {slice}", "{model} 在 {slice} 中", model=model.name, slice=group_name(part.group))
+
+
+def _value_of(found: Estimate | Comparison, requirement: Requirement) -> float:
+    return float(getattr(found, requirement.end or ("difference" if isinstance(found, Comparison) else "value")))
+
+
+def _difference(report: Report, comparisons: list[Comparison], model: ModelResult, metric: str) -> Comparison | None:
+    if model is report.models[0]:  # The best is the baseline itself.
+        return Comparison(model.name, model.name, metric, 0.0, 0.0, 0.0, 0.0)
+    return comparison_of(comparisons, model.name, metric)
+
+
+def _figure_of(report: Report, requirement: Requirement, model: ModelResult) -> Estimate | Comparison:
+    name = requirement.metric
     metric = metric_named(name) if is_taken(name) else None  # None for one of the user's own
     is_beyond_model = metric is not None and report.situation in metric.situations and metric.reads not in model.inputs
     if name not in (known := [info.name for info in report.metrics]) and not is_beyond_model:
@@ -87,10 +143,12 @@ def _figure_of(report: Report, requirement: Requirement) -> Estimate | Compariso
             "检查 {text!r} 需要与基线比较，但只有一个模型。请传入两个模型。",
             text=requirement.text,
         )
-    lacking = Estimate(math.nan, reason=LACKS[metric.reads] if metric else None)
+    lacking = Estimate(math.nan, reason=LACKS.get(metric.reads) if metric else None)
     if requirement.of_difference:
-        return comparison_of(report.comparisons, model.name, name) or lacking
+        return _difference(report, report.comparisons, model, name) or lacking
     estimate = model.metrics.get(name, lacking)
+    if report.leaderboard and name == report.metrics[0].name and (requirement.of_best or report.checks_the_best):
+        estimate = report.leaderboard[0].estimate
     if model.flattered and estimate.reason == model.flattered and (metric is None or metric.reads == "labels"):
         return Estimate(math.nan, reason=model.flattered)  # The tuned figure flatters, so it may not pass a check.
     return estimate

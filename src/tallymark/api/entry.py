@@ -33,12 +33,18 @@ def evaluate(
     score: Given = None,
     class_scores: Given = None,
     data: ArrayLike = None,
-    id: str | None = None,
+    value: Given = None,
+    id: Given = None,
+    model_column: Given = None,
+    baseline: str | None = None,
+    fold: Given = None,
+    query: Given = None,
     where: Given = None,
     task: TaskName | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool | str | Sequence[str] = False,
+    lower_is_better: bool = False,
     score_kind: str | Mapping[str, str] | None = None,
     tags: str | None = None,
     weight: Given = None,
@@ -73,8 +79,18 @@ def evaluate(
         One score per class: a table in the order of `labels`, or columns named after the classes.
     data
         A path, glob, folder or list of paths; a pandas, Polars, PyArrow or Dask frame; or a dict of columns.
+    value, lower_is_better
+        Results that are already scored for each row, one column per model, in place of a truth and predictions.
     id
-        Join several files on this column. Each file after the first is a model.
+        The columns that say which rows are the same. Several files are joined on them, and each later file is a model.
+    model_column
+        In a long table, the column that names each row's model.
+    baseline
+        The model that the others are compared with, if not the first.
+    fold
+        The columns that give each out-of-fold prediction's fold. Every metric is then the mean over the folds.
+    query
+        Rank within each value of this column. The truth is then a relevance.
     where
         Conditions that rows must all meet, such as "age>=30", or a boolean for each row.
     task

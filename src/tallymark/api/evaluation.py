@@ -60,11 +60,14 @@ class Evaluation:
     Matplotlib and Jinja each take longer to import than most evaluations.
     """
 
+    leaderboard: pl.DataFrame
     metrics: pl.DataFrame
     comparisons: pl.DataFrame
     classes: pl.DataFrame
     confusions: pl.DataFrame
     deciles: pl.DataFrame
+    thresholds: pl.DataFrame
+    folds: pl.DataFrame
     slices: pl.DataFrame
 
     def __init__(self, report: Report, lang: str = "en", inputs: Sequence[Path] = ()) -> None:

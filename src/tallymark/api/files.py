@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import itertools
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.api.joining import Location, join_on_id, outline_of
+from tallymark.api.joining import Location, join_on_id, outline_of, places_to_join
 from tallymark.api.opening import FileOptions, Opened, require_dask, require_names
 from tallymark.engine.collector import collect
 from tallymark.engine.conventions import inferred
@@ -19,21 +18,25 @@ from tallymark.engine.data import TalliedData
 from tallymark.engine.drivers.files import FileSource, Progress, first_layout
 from tallymark.engine.drivers.memory import Reading
 from tallymark.engine.options import Options, as_classes
+from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments
 from tallymark.engine.tallies import present
-from tallymark.evidence.columns import FileHead, refuse_same_rows
+from tallymark.evidence.columns import ID_NAMES, FileHead, refuse_same_rows
+from tallymark.inputs.conditions import Condition
+from tallymark.inputs.containers import read_column
 from tallymark.inputs.labels import is_text
-from tallymark.inputs.rows import TRUTH
+from tallymark.inputs.rows import COUNT, GROUPING, TRUTH
+from tallymark.inputs.words import as_word
 from tallymark.messages.message import Message, Text
 from tallymark.records import Label
 from tallymark.sources.case import fold_label
 from tallymark.tasks.inferring import expects_classes, plan_task
 
 if TYPE_CHECKING:
-    from tallymark.sources import Table
+    from tallymark.sources import Part, Table
 
 
-MOST_COMPARED, COMPARED_ROWS = 20, 10_000  # files, and rows of each
+MOST_COMPARED, COMPARED_ROWS = 20, 3000  # files, and rows of each
 
 
 @contextlib.contextmanager
@@ -67,36 +70,44 @@ def _opened(
             location, encoding=reading.encoding, sheet=reading.sheet, label_case=reading.label_case
         )
 
-    if reading.id is None:
+    places = places_to_join(location) if given.id is not None and given.model_column is None else []
+    if len(places) > 1:
+        table, given, notes = join_on_id(places, open_table, given, options)
+    else:
         table = open_table(location)
         given, notes = inferred(given, outline_of(table), options)
-    else:
-        table, given, notes = join_on_id(location, open_table, reading.id, given, options)
     require_names(given, wanted := Reading.of(given, table.columns, options), Message("files", "文件"))
-    if len(table.files) > 1:
+    if len(table.files) > 1 and given.model_column is None and given.id is None:
         refuse_same_rows(_heads(table, wanted))
+    refuse_pooling(outline_of(table), wanted.selection, given)
     return table, wanted, notes
 
 
 def _heads(table: Table, reading: Reading) -> list[FileHead]:
-    """Of files that a condition does not choose among."""
-    if any(condition.column in table.path_columns for condition in reading.conditions):
-        return []
-    truth = list(reading.selection[TRUTH][:MOST_COMPARED])
-    ids = [name for name in table.columns if re.fullmatch(r"(.*[ _.])?id|.*编号", name, re.IGNORECASE)][:1]
-    groups = [name for (role, _), names in reading.selection.items() if role in ("by", "cluster") for name in names]
+    """Of the files that the conditions on their paths choose."""
+    selection = reading.selection
+    truth = [*selection.get(TRUTH, ())[:MOST_COMPARED], *selection.get(COUNT, ())]
+    ids = [name for name in table.columns if ID_NAMES.fullmatch(name) and name not in table.path_columns][:3]
+    groups = [name for (role, _), names in selection.items() if role in GROUPING for name in names]
+    chosen = (part for part in table.files if _is_chosen(part, reading.conditions))
     heads = []
-    for part in table.files[:MOST_COMPARED]:
-        for chunk in itertools.islice(part.chunks(list(dict.fromkeys([*truth, *ids, *groups])), rows=COMPARED_ROWS), 1):
-            cells = {column.name: column.head(COMPARED_ROWS // 2).to_list() for column in chunk.frame}
+    for part in itertools.islice(chosen, MOST_COMPARED if truth or ids else 0):
+        for chunk in itertools.islice(
+            part.chunks(list(dict.fromkeys([*truth, *ids, *groups])), rows=2 * COMPARED_ROWS), 1
+        ):
+            cells = {column.name: list[object](map(as_word, column.head(COMPARED_ROWS))) for column in chunk.frame}
             truths, grouped = (
                 list[object](zip(*map(cells.__getitem__, names), strict=True)) for names in (truth, groups)
             )
+            unique = next((cells[name] for name in ids if len(set(cells[name])) == len(cells[name])), None)
             name = part.reader.name
-            heads.append(
-                FileHead(name, Path(str(name)).name, truths, cells[ids[0]] if ids else None, set(grouped or [()]))
-            )
+            heads.append(FileHead(name, Path(str(name)).name, truths or unique or [], unique, set(grouped or [()])))
     return heads
+
+
+def _is_chosen(part: Part, conditions: Sequence[Condition]) -> bool:
+    on_path = (condition for condition in conditions if condition.column in part.constants)
+    return all(each.met_by(read_column([part.constants[each.column]], each.column))[0] for each in on_path)
 
 
 def _folded(options: Options) -> Options:

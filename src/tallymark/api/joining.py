@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,14 +13,17 @@ from tallymark.engine.conventions import (
     HEAD_ROWS,
     LONE_COLUMNS,
     Outline,
+    class_columns,
     columns_note,
     find_conventional,
-    inferred,
     no_columns,
 )
+from tallymark.engine.drivers.memory import PIECE_ROWS
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import conditions_in, with_patterns_matched
 from tallymark.engine.selection import OF_COLUMNS, Arguments, names_in
+from tallymark.inputs.column import Column
+from tallymark.inputs.containers import read_column
 from tallymark.inputs.rows import PREDICTIONS
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Option, Text
@@ -39,27 +42,31 @@ def outline_of(table: Table) -> Outline:
             raise table.without_rows()
         return [frame.get_column(column).head(HEAD_ROWS).to_list() for column in columns]
 
-    return Outline(table.name, table.columns, head, len(table.paths) > 1)
+    def pieces(columns: Sequence[str]) -> Iterator[list[Column]]:
+        for chunk in (chunk for part in table.parts for chunk in part.chunks(columns, rows=PIECE_ROWS)):
+            yield [read_column(chunk.frame.get_column(column), column) for column in columns]
+
+    return Outline(table.name, table.columns, head, pieces, len(table.paths) > 1, table.path_columns)
+
+
+def places_to_join(data: Location) -> list[OnePlace]:
+    """A folder is one table, and each file of a glob is one."""
+    listing = [data] if isinstance(data, str | os.PathLike) else data
+    return [file for item in listing for file in ([item] if os.path.isdir(item) else sources.expand(item))]
 
 
 def join_on_id(
-    data: Location, open_table: Callable[[OnePlace], Table], on: str, given: Arguments, options: Options
+    locations: list[OnePlace], open_table: Callable[[OnePlace], Table], given: Arguments, options: Options
 ) -> tuple[Table, Arguments, list[Text]]:
     """The joined table, the arguments in terms of its columns, and notes on what was inferred."""
-    listing = [data] if isinstance(data, str | os.PathLike) else data
-    locations = [file for item in listing for file in ([item] if os.path.isdir(item) else sources.expand(item))]
     tables = [open_table(location) for location in locations]
-    if len(tables) == 1:  # Nothing to join, but ids must still be unique.
-        given, notes = inferred(given, outline_of(tables[0]), options)
-        named = [(role, name) for role in OF_COLUMNS for name in names_in(getattr(given, role))]
-        names = [find_column(name, tables[0].columns, Option(role)) for role, name in named]
-        names += [condition.column for condition in conditions_in(given.where, tables[0].columns)]
-        empty = _empty_sets(given, tables[0].columns, options)
-        return (
-            sources.join_tables(tables, on, [{name: name for name in names}], keep_unmatched=False, empty=empty),
-            given,
-            notes,
-        )
+    on = [name for role in ("query", "id") for name in names_in(getattr(given, role))]
+    on += [name for name in names_in(given.fold) if all(_has(table, name) for table in tables)]
+    if not names_in(given.id):
+        raise OptionError("With files, {option.id} must name a column.", "读取文件时，{option.id} 必须是列名。")
+    given = (
+        given if given.fold is not None else given._replace(id=None)
+    )  # The join has made sure that none comes twice.
     if any(isinstance(getattr(given, role), Mapping) for role in PREDICTIONS):
         raise OptionError(
             "With {option.id}, models are named after their files. Pass column names, not a dict.",
@@ -67,7 +74,7 @@ def join_on_id(
         )
     found: list[tuple[str, Text]] = []
     given = with_patterns_matched(given, tables[0].columns, [role for role in OF_COLUMNS if role not in PREDICTIONS])
-    if given.truth is None:
+    if given.truth is None and given.value is None:
         if (truth := find_conventional("truth", tables[0].columns)) is None:
             raise no_columns(["truth"], tables[0].columns, outline_of(tables[0]))
         given, found = given._replace(truth=truth), [("truth", truth)]
@@ -75,7 +82,9 @@ def join_on_id(
     renames: list[dict[str, str]] = [dict(columns) for columns in shared]
     models: dict[str, dict[str, list[str]]] = {role: {} for role in PREDICTIONS}
     for at, (table, name) in enumerate(zip(tables, _model_names(locations), strict=True)):
-        columns = _predictions(table, given, [*shared[at], on], required=at > 0)
+        columns = _predictions(
+            table, tables[0], options, given, [*shared[at], *on], required=at > 0 or given.value is not None
+        )
         if not any(getattr(given, role) for role in PREDICTIONS):
             found += [(role, names[0]) for role, names in columns.items()]
         together = len(names_in(given.truth)) > 1
@@ -89,17 +98,19 @@ def join_on_id(
                 models[role] |= {f"{name}: {label}": [column] for label, column in zip(labels, joined, strict=False)}
     copies = _copies_of_truth(tables, renames, names_in(given.truth))
     given = given._replace(**{role: each or None for role, each in models.items()})
-    empty = _empty_sets(given, [name for own in renames for name in own.values()], options)
-    table = sources.join_tables(tables, on, renames, keep_unmatched=options.missing == "drop", empty=empty)
+    joined_names = [name for own in renames for name in own.values()]
+    labels = [find_column(name, joined_names, Option("truth")) for name in names_in(given.truth)] + names_in(given.pred)
+    table = sources.join_tables(
+        tables, on, renames, keep_unmatched=options.missing == "drop", label_sets=labels if options.tags else ()
+    )
     for truth, copy, file in copies:
         _require_equal(table, find_column(truth, table.columns, Option("truth")), copy, file)
+    for own, later in zip(renames[1:], tables[1:], strict=True):
+        for truth in names_in(given.truth)[:1]:
+            namesakes = [name for column, name in own.items() if fold(column) == fold(truth)]
+            for name in set(namesakes).intersection(names_in(given.pred) + names_in(given.score)):
+                _require_other_than_truth(table, find_column(truth, table.columns, Option("truth")), name, later.name)
     return table, given, columns_note(found)
-
-
-def _empty_sets(given: Arguments, columns: Sequence[str], options: Options) -> dict[str, str]:
-    """What an empty cell of labels stands for. After the join it could not be told from an id that a file lacks."""
-    names = (*names_in(given.truth), *names_in(given.pred))
-    return {find_column(name, columns, Option("truth")): options.tags for name in names} if options.tags else {}
 
 
 def _copies_of_truth(
@@ -115,25 +126,43 @@ def _copies_of_truth(
     return copies
 
 
-def _require_equal(table: Table, truth: str, copy: str, file: Text) -> None:
-    def compare(layout: Layout) -> None:
+def _first_difference(table: Table, truth: str, other: str) -> Text | None:
+    def compare(layout: Layout) -> Text | None:
         for batch in table.batches(layout):
-            first, second = batch.labels[truth], batch.labels[copy]
+            first, second = batch.labels[truth], batch.labels[other]
             if first.dtype.is_float() or second.dtype.is_float():  # Files round differently.
-                differs = ~first.cast(float).is_close(second.cast(float), rel_tol=1e-5)
+                differs = ~first.cast(float, strict=False).is_close(second.cast(float, strict=False), rel_tol=1e-5)
+                differs = differs.fill_null(first.is_not_null() & second.is_not_null())
             else:
                 differs = first != second
             if differs.any():
-                raise InputError(
-                    "{file} has another {truth!r} than the first file, at {place}. "
-                    "Check that the ids mean the same rows, or remove that column.",
-                    "{file} 的 {truth!r} 与第一个文件不一致，见 {place}。请确认 ID 指向相同的行，或删除该列。",
-                    file=file,
-                    truth=truth,
-                    place=batch.locate(differs.arg_true()[0]),
-                )
+                return batch.locate(differs.arg_true()[0])
+        return None
 
-    sources.with_settled_layout(compare, table.layout(sources.Wanted(labels=(truth, copy))))
+    return sources.with_settled_layout(compare, table.layout(sources.Wanted(labels=(truth, other))))[0]
+
+
+def _require_equal(table: Table, truth: str, copy: str, file: Text) -> None:
+    if place := _first_difference(table, truth, copy):
+        raise InputError(
+            "{file} has another {truth!r} than the first file, at {place}. "
+            "Check that the ids mean the same rows, or remove that column.",
+            "{file} 的 {truth!r} 与第一个文件不一致，见 {place}。请确认 ID 指向相同的行，或删除该列。",
+            file=file,
+            truth=truth,
+            place=place,
+        )
+
+
+def _require_other_than_truth(table: Table, truth: str, namesake: str, file: Text) -> None:
+    if _first_difference(table, truth, namesake) is None:
+        raise InputError(
+            "Column {truth!r} of {file} is a copy of the truth. "
+            "Name its predictions with {option.pred} or {option.score}.",
+            "{file} 的 {truth!r} 列只是真实值的副本。请用 {option.pred} 或 {option.score} 指定其中的预测值。",
+            truth=truth,
+            file=file,
+        )
 
 
 def _option_in(role: str, table: Table) -> Message:
@@ -147,7 +176,9 @@ def _has(table: Table, name: str) -> bool:
 def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str]]:
     """The truth comes from the first file; weights, slices and the like from the first that has them."""
     shared: list[dict[str, str]] = [{} for _ in tables]
-    named = {role: names_in(getattr(given, role)) for role in OF_COLUMNS if role not in PREDICTIONS}
+    named: dict[str, list[str]] = {
+        role: names_in(getattr(given, role)) for role in OF_COLUMNS if role not in PREDICTIONS
+    }
     every_column = list(dict.fromkeys(column for table in tables for column in table.columns))
     named["where"] = [condition.column for condition in conditions_in(given.where, every_column)]
     for role, names in named.items():
@@ -158,19 +189,28 @@ def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str
     return shared
 
 
-def _predictions(table: Table, given: Arguments, taken: list[str], required: bool) -> dict[str, list[str]]:
+def _predictions(
+    table: Table, first: Table, options: Options, given: Arguments, taken: list[str], required: bool
+) -> dict[str, list[str]]:
     """A file's prediction columns by role. The first file is a model too if it has them."""
     folded = set(map(fold, taken))
-    free = [column for column in table.columns if fold(column) not in folded]
+    free = [column for column in table.columns if fold(column) not in folded and column not in table.path_columns]
+    truths = set(map(fold, names_in(given.truth)))
+    others = [column for column in free if fold(column) not in truths]
     if all(getattr(given, role) is None for role in PREDICTIONS):
         found: dict[str, list[str]] = {role: [name] for role in LONE_COLUMNS if (name := find_conventional(role, free))}
         if required and not found and list(map(fold, free)) == list(map(fold, names_in(given.truth))):
             return {"pred": free}  # A submission names its one column after the truth.
+        if (
+            not found
+            and len(tables := class_columns(given, outline_of(first), others, outline_of(table), options)) == 1
+        ):
+            return {"class_scores": next(iter(tables.values()))}
         if required and not found:
             raise no_columns(["pred"], free, outline_of(table))
         return found
     try:
-        given = with_patterns_matched(given._replace(truth=None), free, PREDICTIONS)
+        given = with_patterns_matched(given._replace(truth=()), others or free, PREDICTIONS)
         return {
             role: [find_column(name, table.columns if required else free, _option_in(role, table)) for name in names]
             for role in PREDICTIONS

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from tallymark.engine.collector import collect
 from tallymark.engine.conventions import Outline, inferred
 from tallymark.engine.data import TalliedData
-from tallymark.engine.drivers.memory import THE_DATA, Frame, Reading, read_in_memory
+from tallymark.engine.drivers.memory import THE_DATA, Frame, Reading, is_mask, read_in_memory
 from tallymark.engine.options import Options
+from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments, Named
 from tallymark.engine.source import MemorySource
 from tallymark.inputs.aliases import ArrayLike
+from tallymark.inputs.column import Column
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Option
 from tallymark.tasks.inferring import plan_task
@@ -29,7 +31,6 @@ COPIED_VALUES = 1 << 15  # Rows this small are copied, so that a result can go b
 
 
 class FileOptions(NamedTuple):
-    id: str | None = None
     encoding: str | None = None
     sheet: str | None = None
     label_case: LabelCase = None
@@ -66,7 +67,7 @@ def tallied(
         with _tallied_frame(data, given, options, reading.scheduler) as collected:
             yield Opened(collected)
         return
-    batch, notes = read_in_memory(given, data, options)
+    batch, notes = read_in_memory(given, data, options, is_whole_table=True)
     is_small = sum(column.values.size for column in batch.kept.columns.values()) <= COPIED_VALUES
     batch = batch._replace(kept=batch.kept.copy()) if is_small else batch
     collected = collect(MemorySource(batch), options, plan_task)
@@ -86,9 +87,14 @@ def _tallied_frame(
     def head(columns: Sequence[str]) -> list[list[object]]:
         return Frame.of(frame[[names[name] for name in columns]].partitions[0].compute()).outline.head(columns)
 
+    def pieces(columns: Sequence[str]) -> Iterator[list[Column]]:
+        for partition in frame[[names[name] for name in columns]].partitions:
+            yield from Frame.of(partition.compute()).pieces(columns)
+
     with connected(scheduler):
-        given, notes = inferred(given, Outline(THE_DATA, list(names), head), options)
+        given, notes = inferred(given, outline := Outline(THE_DATA, list(names), head, pieces), options)
         require_names(given, reading := Reading.of(given, list(names), options), Message("a Dask frame", "Dask 数据框"))
+        refuse_pooling(outline, reading.selection, given)
         partitions = frame[[names[name] for name in reading.columns]].to_delayed()
         data = collect(DaskSource(list(partitions), Partitions(reading, None)), options, plan_task)
         data.notes = notes
@@ -99,7 +105,7 @@ def require_names(given: Arguments, reading: Reading, source: Message) -> None:
     arrays: dict[str, object] = {
         role: each for (role, _), each in reading.selection.items() if not isinstance(each, Named)
     }
-    if given.where is not None and not reading.conditions and len(given.where):
+    if is_mask(given.where):
         arrays["where"] = given.where
     for role, array in arrays.items():
         raise OptionError(

@@ -12,7 +12,8 @@ from tallymark import metrics
 from tallymark.catalogue import Metric, metric_named
 from tallymark.catalogue.custom import RowMetric
 from tallymark.catalogue.of_ranks import AVERAGE_PRECISION
-from tallymark.catalogue.record import CountMetric
+from tallymark.catalogue.record import QUERIES, CountMetric
+from tallymark.catalogue.record import VALUES as VALUES_ALONE
 from tallymark.inputs.labels import as_labels
 from tallymark.messages.errors import listed
 from tallymark.metrics._pairs import Pair
@@ -75,6 +76,8 @@ SCORINGS = _only_in_scikit_learn()
 
 
 def _entry(metric: Metric, is_our_name: bool = True) -> Scoring:
+    if not set(metric.situations) - {*VALUES_ALONE, *QUERIES}:
+        raise ValueError(f"{metric.name} needs value= or query=, which an estimator does not give. Use evaluate.")
     sign, reads = 1 if metric.better == "higher" else -1, READS[metric.reads]
     if metric.function is None:
         takes_scores = metric.takes == "scores" if isinstance(metric, RowMetric) else reads not in (LABELS, VALUES)

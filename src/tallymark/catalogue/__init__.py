@@ -8,7 +8,7 @@ import functools
 import math
 import re
 
-from tallymark.catalogue import of_errors, of_labels, of_ranks, of_rows, tables
+from tallymark.catalogue import of_errors, of_labels, of_queries, of_ranks, of_rows, tables
 from tallymark.catalogue.averages import AVERAGES, averaged, can_be_averaged
 from tallymark.catalogue.record import CountMetric, Entry, Family, Metric
 from tallymark.messages.errors import InputError, OptionError, listed
@@ -16,7 +16,7 @@ from tallymark.messages.message import Message, joined
 
 __all__ = ["FAMILIES", "METRICS", "Metric", "entries", "is_taken", "metric_named"]
 
-_HOMES = (of_labels, of_ranks, of_rows, of_errors)
+_HOMES = (of_labels, of_ranks, of_rows, of_queries, of_errors)
 _RATES = (of_labels.PRECISION, of_labels.RECALL, of_labels.F1, of_labels.JACCARD)
 METRICS: dict[str, Metric] = {
     metric.name: metric
@@ -78,7 +78,7 @@ def is_taken(name: str) -> bool:
 def _found(name: str) -> Metric | None:
     base, at, parameter = name.partition("@")
     base = base if base in METRICS or base in FAMILIES else _familiar_names().get(base, base)
-    if family := FAMILIES.get(base):
+    if (family := FAMILIES.get(base)) and (at or base not in METRICS):
         return _of_family(family, parameter if at else None)
     if base in METRICS and at:
         raise InputError(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tallymark.catalogue import METRICS
+from tallymark.catalogue import metric_named
 from tallymark.catalogue.record import Metric, Situation
 
 
@@ -16,11 +16,12 @@ class Menu(NamedTuple):
 
     @classmethod
     def of(cls, *names: str) -> Menu:
-        return cls(*([METRICS[name] for name in each.split()] for each in names))
+        return cls(*([metric_named(name) for name in each.split()] for each in names))
 
 
 _SCORES = "roc_auc average_precision log_loss brier ece"
 _AVERAGES = "macro_precision macro_recall macro_f1 weighted_f1 micro_f1 min_class_recall"
+_OF_QUERIES = "ndcg@10 mrr map recall@10 precision@10 hit_rate@10 group_auc"
 MENUS: dict[Situation, Menu] = {
     "positive": Menu.of(
         "roc_auc f1",
@@ -47,5 +48,7 @@ MENUS: dict[Situation, Menu] = {
         "mae rmse r2 median_ae wape mape bias",
         "",
     ),
+    "values": Menu.of("mean", "mean", "mean", ""),
+    "queries": Menu.of("ndcg@10", _OF_QUERIES, _OF_QUERIES, ""),
 }
 EVERY_DEFAULT = tuple(dict.fromkeys(metric for menu in MENUS.values() for metric in menu.defaults))

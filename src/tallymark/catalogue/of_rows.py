@@ -12,6 +12,7 @@ from tallymark.catalogue.record import (
     TAGS,
     UNIT,
     UP_TO_ONE,
+    VALUES,
     Domain,
     Family,
     MeanMetric,
@@ -19,9 +20,16 @@ from tallymark.catalogue.record import (
 )
 from tallymark.formulas import probabilities, row_ranking
 from tallymark.messages.message import Message
+from tallymark.tallies.means import as_given
 
 # fmt: off
+MEAN = MeanMetric(
+    "mean", None, "higher", ANY, ("Mean", "均值"),
+    ("The mean of the results given for each row.", "各行结果的平均值。"),
+    per_row=as_given, reads="values", situations=VALUES, in_target_units=True,
+)
 METRICS = (
+    MEAN,
     ProbabilityLoss(
         "log_loss", "log_loss", "lower", NON_NEGATIVE, ("Log loss", "对数损失"),
         ("The mean of -ln(the probability given to the truth); confident mistakes cost most.",
@@ -89,22 +97,6 @@ def net_benefit(threshold: float) -> MeanMetric:
     )
 
 
-def dcg(k: float) -> MeanMetric:
-    return MeanMetric(
-        "dcg", "dcg_score", "higher", ANY, ("DCG", "折损累计增益"),
-        ("Relevance summed in ranked order, discounted by log rank.", "按名次的对数折损后的相关度之和。"),
-        per_row=partial(row_ranking.down_to, row_ranking.dcg, int(k)), arguments={"k": int(k) or None}, reads="rows",
-        situations=TAGS,
-    )
-
-
-def ndcg(k: float) -> MeanMetric:
-    return MeanMetric(
-        "ndcg", "ndcg_score", "higher", UNIT, ("NDCG", "归一化折损累计增益"),
-        ("DCG as a share of the best possible.", "DCG 与最优 DCG 之比。"),
-        per_row=partial(row_ranking.down_to, row_ranking.ndcg, int(k)), arguments={"k": int(k) or None},
-        reads="rows", situations=TAGS,
-    )
 # fmt: on
 
 
@@ -113,6 +105,4 @@ RISK = Domain(Message("a probability between 0 and 1", "大于 0 且小于 1 的
 FAMILIES = (
     Family("net_benefit", net_benefit, RISK, example=0.1),
     Family("top_k", top_k, RANK, example=5, default=2),
-    Family("dcg", dcg, RANK, example=5, default=0),
-    Family("ndcg", ndcg, RANK, example=5, default=0),
 )

@@ -13,6 +13,7 @@ from tallymark.formulas.constants import Best, Truth, TruthValues
 from tallymark.formulas.ranking import Scan
 from tallymark.formulas.rates import Formula, Ratio
 from tallymark.formulas.regression import Errors
+from tallymark.formulas.row_ranking import Ranked
 from tallymark.inference import few_positives
 from tallymark.inference.estimator import Caution
 from tallymark.inference.probability_estimator import BinaryLossEstimator, CalibrationEstimator
@@ -29,16 +30,19 @@ from tallymark.tallies.scores import Scannable
 
 UNIT, SIGNED, NON_NEGATIVE, UP_TO_ONE, ANY = (0.0, 1.0), (-1.0, 1.0), (0.0, inf), (-inf, 1.0), (-inf, inf)
 
-# Two classes of which one is positive; classes of equal standing; several labels per row; numbers.
-Situation = Literal["positive", "classes", "multilabel", "regression"]
+# Two classes of which one is positive; classes of equal standing; several labels per row; numbers; results that are
+# already scored; a ranking for each query.
+Situation = Literal["positive", "classes", "multilabel", "regression", "values", "queries"]
 Situations = tuple[Situation, ...]
 BINARY: Situations = ("positive",)
 CLASSES: Situations = ("classes",)
 TAGS: Situations = ("multilabel",)
 REGRESSION: Situations = ("regression",)
+VALUES: Situations = ("values",)
+QUERIES: Situations = ("queries",)
 ONE_LABEL, CLASSIFYING = BINARY + CLASSES, BINARY + CLASSES + TAGS
 
-Reads = Literal["labels", "scores", "probabilities", "rows", "errors", "curve"]
+Reads = Literal["labels", "scores", "probabilities", "rows", "errors", "values", "curve"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -204,6 +208,17 @@ class MeanMetric(Metric):
     @property
     def needs_rows(self) -> bool:
         return self.is_relative
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class QueryMetric(MeanMetric):
+    """A mean over queries, or over the rows of a table of labels, of something about each one's ranking."""
+
+    of_ranking: Callable[[Ranked], Array]  # NaN where it is undefined, which leaves that query out
+    reads: Reads = "rows"
+    situations: Situations = QUERIES
+
+    _arithmetic = ("per_row", "of_ranking")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -35,7 +35,7 @@ def level(text: str) -> float | None:
 
 class Flag(NamedTuple):
     names: str
-    placeholder: str
+    placeholder: str  # for its value, if it takes one
     meaning: str  # It starts with + if the flag can be repeated.
     convert: Callable[[str], object] = str
 
@@ -46,18 +46,26 @@ FLAGS = {
         Flag("--pred", "COLUMN", "+ predicted labels or values, one per model; the first is the baseline"),
         Flag("--score", "COLUMN", "+ scores or probabilities, one per model"),
         Flag("--class-scores", "COLUMN", "+ one class's score, named after the class"),
-        Flag("--id", "COLUMN", "join the files on it; each later file is a model"),
+        Flag("--value", "COLUMN", "+ results that are already scored, one per model; needs no truth"),
         Flag("--weight", "COLUMN", "a sampling weight per row"),
         Flag("--count", "COLUMN", "how many rows each row stands for"),
         Flag("--where", "CONDITION", "+ keep the rows that meet it, as in 'age>=30'"),
         Flag("--by", "COLUMN", "+ slice by it"),
         Flag("--cluster", "COLUMN", "rows that share a value are not independent"),
     ],
+    "several models": [
+        Flag("--id", "COLUMN", "+ pairs rows; files are joined on it, and each later one is a model"),
+        Flag("--model-column", "COLUMN", "names each row's model, in a long table"),
+        Flag("--baseline", "MODEL", "the one to compare the others with (the first)"),
+        Flag("--fold", "COLUMN", "+ each row's fold; metrics are means over folds"),
+        Flag("--query", "COLUMN", "rank within each of its values"),
+    ],
     "meaning": [
         Flag("--task", "NAME", "binary, multiclass, multilabel or regression"),
         Flag("--positive", "LABEL", "the positive class"),
         Flag("--labels", "LABEL", "+ the classes, in order"),
         Flag("--lower-is-positive", "MODEL", "+ a model whose low scores mean positive"),
+        Flag("--lower-is-better", "", "for values such as a latency"),
         Flag("--score-kind", "KIND", "+ logit, confidence, raw or probability; MODEL=KIND for one model"),
         Flag("--tags", "SEPARATOR", "between several labels in a cell, as in '|'"),
         Flag("--missing", "error|drop", "what to do with incomplete rows (error)"),
@@ -85,6 +93,7 @@ FLAGS = {
         Flag("--check", "RULE", "+ exit 1 unless it holds, as in 'roc_auc.low>=0.74'"),
         Flag("-o --output", "PATH", "+ save a .html, .md, .xlsx or .json report"),
         Flag("--lang", "en|zh", "the language of the screen and reports (en)"),
+        Flag("--json", "", "print JSON instead of the screen"),
     ],
 }
 
@@ -145,10 +154,11 @@ def parse(words: list[str]) -> dict[str, Any]:
     for section, flags in every_flag().items():
         group = parser.add_argument_group(section)
         for names, placeholder, meaning, convert in flags:
-            action = "append" if meaning.startswith("+") else _Once
-            group.add_argument(*names.split(), metavar=placeholder, help=meaning, action=action, type=convert)
-        if section == "output":
-            group.add_argument("--json", action="store_true", help="print JSON instead of the screen")
+            if placeholder:
+                action = "append" if meaning.startswith("+") else _Once
+                group.add_argument(*names.split(), metavar=placeholder, help=meaning, action=action, type=convert)
+            else:
+                group.add_argument(names, help=meaning, action="store_true")
     given, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
         raise InputError(

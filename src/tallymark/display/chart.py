@@ -49,7 +49,7 @@ class Chart:
     @property
     def model(self) -> ModelResult:
         """The model of a plot that has room for one."""
-        return self.models[-1]
+        return self.report.focus if self.report.focus in self.models else self.models[-1]
 
     def colour(self, model: ModelResult) -> str:
         """The model's own colour, or a spare one if an earlier plot on these axes has used that."""

@@ -14,6 +14,7 @@ COMPARISON = (
     kinds_of(str, "model baseline metric")
     | kinds_of(float, "difference se low high p_value")
     | kinds_of(str, "method outcome reason")
+    | {"rows_needed": int}
 )
 _INFINITE = Message("The value is infinite.", "该值为无穷大。")
 _UNDEFINED = Message("The value is undefined on these rows.", "该值在这些样本上无定义。")

@@ -35,13 +35,15 @@ class Table(NamedTuple):
         stacked = {name: _stacked([columns[name] for columns in parts.values()]) for name in kinds}
         return cls({"model": str} | kinds, {"model": models} | stacked)
 
+    def as_rows(self, lang: str) -> list[Json]:
+        columns = [[plain(value, lang) for value in _listed(self.columns[name])] for name in self.kinds]
+        return [dict(zip(self.kinds, row, strict=True)) for row in zip(*columns, strict=True)]
+
     def by_model(self, lang: str) -> Json:
         """As JSON: the rows of each model."""
-        names = [name for name in self.kinds if name != "model"]
-        columns = [[plain(value, lang) for value in _listed(self.columns[name])] for name in names]
         rows: Json = {}
-        for model, *row in zip(self.columns["model"], *columns, strict=True):
-            rows.setdefault(model, []).append(dict(zip(names, row, strict=True)))
+        for row in self.as_rows(lang):
+            rows.setdefault(row.pop("model"), []).append(row)
         return rows
 
 

@@ -46,6 +46,8 @@ COMMON = Phrasebook(
         "failed": ("FAIL", "未通过"),
         "assumed": ("Assumed:", "假设："),
         "fact.rows": ("{rows} rows", "{rows} 条样本"),
+        "fact.queries": ("{count} queries", "{count} 个查询"),
+        "queries": ("Queries", "查询数"),
         "fact.dropped": ("{rows} dropped", "已剔除 {rows} 条"),
         "fact.positive": ("positive: {label} ({rate})", "正类：{label}（{rate}）"),
         "fact.weighted": ("weighted", "已加权"),
@@ -53,7 +55,8 @@ COMMON = Phrasebook(
         "fact.intervals": ("{level} intervals", "{level} 置信区间"),
         "fact.some_models": ("{shown} of {total} models shown", "共 {total} 个模型，仅显示 {shown} 个"),
         "trivial_is": ("Trivial: the best constant for each metric.", "朴素基准：各指标下最优的常数预测。"),
-        "clear_difference": ("{mark} Clear difference.", "{mark} 差异显著。"),
+        "clearly.better": ("{mark} Clearly better.", "{mark} 明显更好。"),
+        "clearly.worse": ("{mark} Clearly worse.", "{mark} 明显更差。"),
         "no_room": ("No room for: {columns}. See a saved report.", "宽度不足，未显示：{columns}。详见保存的报告。"),
         "cutoff.plain": (
             "Cut-off: score {condition} flags {flagged}.",

@@ -19,7 +19,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Unmet
 from tallymark.inputs.labels import is_text
 from tallymark.inputs.numbers import is_wide
-from tallymark.inputs.rows import COUNT, TRUTH, WEIGHT, Key, Rows
+from tallymark.inputs.rows import COUNT, MODEL, TRUTH, WEIGHT, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
 from tallymark.messages.errors import InputError, listed
@@ -110,9 +110,11 @@ def by_position(row: int) -> Message:
 
 def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_position, unmet: Unmet = ALL_MET) -> Batch:
     """Every model keeps the same rows. A missing slice value is no loss: such rows are a slice of their own."""
+    if MODEL in schema.titles:  # It is cleaned once each model has its own columns.
+        return Batch(schema, rows, None, LeftOut(unmet=unmet))
     gaps, words, titles = {}, {}, schema.titles
     for key, column in rows.columns.items():
-        if key[0] in ("truth", "pred") and column.names is not None and not schema.has_label_sets:
+        if key[0] in ("truth", "pred") and column.names is not None:
             column, words[key] = _with_words_missing(column, options)
         if key[0] != "by" and (gap := _gaps(key, column, titles[key], locate)) is not None:
             gaps[key] = gap
@@ -134,6 +136,7 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
     of_truth = (TRUTH, WEIGHT, COUNT)
     known = incomplete & ~np.logical_or.reduce([weightless, *(gaps.get(key, nowhere) for key in of_truth)])
     dropped = Rows({key: column for key, column in rows.columns.items() if key in of_truth}).take(known)
+    has_dropped = TRUTH in rows.columns and known.any()
 
     def how_many(chosen: Array) -> int:
         counts = rows.get(COUNT)
@@ -144,7 +147,7 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
         how_many(incomplete), missing_in, how_many(weightless & ~incomplete), unmet, frozenset().union(*words.values())
     )
     kept = rows.take(np.flatnonzero(~(incomplete | weightless)))
-    return Batch(schema, kept, dropped if len(dropped) else None, left_out)
+    return Batch(schema, kept, dropped if has_dropped else None, left_out)
 
 
 def _with_words_missing(column: Column, options: Options) -> tuple[Column, set[str]]:
@@ -160,7 +163,7 @@ def _with_words_missing(column: Column, options: Options) -> tuple[Column, set[s
     return column._replace(missing=missing), set(names[np.unique(column.values[is_word])].tolist())
 
 
-def _missing_values(title: Text, place: Text, words: set[str] | None) -> InputError:
+def _missing_values(title: Text, place: Text, words: set[str] | None = None) -> InputError:
     as_class = Message(
         " If {words} is a class, list every class in {option.labels}.",
         "如果 {words} 是一个类别，请用 {option.labels} 列出全部类别。",

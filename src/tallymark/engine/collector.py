@@ -17,7 +17,7 @@ from tallymark.engine.source import Source
 from tallymark.engine.tallies import GroupTallies, Tallies, merge_tallies
 from tallymark.engine.values import ValueSummary
 from tallymark.inputs.rows import Rows, models_of
-from tallymark.kernels.threads import map_if_large
+from tallymark.kernels.threads import map_if_large, map_if_medium
 from tallymark.messages.errors import InputError
 from tallymark.tallies.summaries import Size
 
@@ -61,6 +61,10 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
 
 
 def _unpacked(source: Source, schema: Schema, options: Options) -> Source:
+    if schema.needs_reshaping:
+        from tallymark.engine.reshaping import reshaped
+
+        return reshaped(source, schema, options)
     from tallymark.engine.indicators import Indicating
     from tallymark.engine.unpacking import Repeating, Unpacked
 
@@ -149,5 +153,6 @@ def tally_batch(task: Task, options: Options, in_memory: bool, batch: Batch) -> 
 
 
 def tally_group(task: Task, options: Options, rows: Rows) -> GroupTallies:
-    models = {model: task.tally(rows, model, options) for model in models_of(rows.columns)}
-    return GroupTallies(Size.of(len(rows), rows.weight), models)
+    names = models_of(rows.columns)
+    each = map_if_medium(lambda model: task.tally(rows, model, options), names, len(rows))
+    return GroupTallies(Size.of(len(rows), rows.weight), dict(zip(names, each, strict=True)))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,17 @@ import numpy as np
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import with_patterns_matched
 from tallymark.engine.selection import EXCLUSIVE, LONE_MODEL, Arguments, is_names, names_in
+from tallymark.evidence.columns import COUNT_NAMES, refuse_table_of_counts
 from tallymark.evidence.scores import ScoresByLabel, could_be_confidence, rows_off_probabilities
-from tallymark.inputs.words import as_number, spelled
+from tallymark.inputs.column import Column
+from tallymark.inputs.words import MISSING_WORDS, as_number, as_word
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message, Option, Text, joined, series
 from tallymark.sources.columns import Role, conventional, find_column, likeliest_first
 
 HEAD_ROWS = 500
+SCORE_PREFIX = re.compile("logit|score|prob|pred|decision|output", re.IGNORECASE)
 LONE_COLUMNS: tuple[Role, ...] = ("pred", "score")
 NOUNS = {
     "truth": Message("the truth", "真实值"),
@@ -38,18 +42,24 @@ class Outline(NamedTuple):
     name: Text
     columns: Sequence[str]
     head: Callable[[Sequence[str]], list[list[object]]]  # the first `HEAD_ROWS` cells of some columns
+    pieces: Callable[[Sequence[str]], Iterator[list[Column]]]  # all their cells, some rows at a time
     is_stacked: bool = False  # It is several files.
+    path_columns: Sequence[str] = ()  # These take a role only when they are named.
 
 
 def inferred(given: Arguments, table: Outline, options: Options) -> tuple[Arguments, list[Text]]:
     """Match patterns, fill in the truth and predictions, and say which were found."""
-    given, exact = with_patterns_matched(given, table.columns), set(table.columns)
+    stored = [column for column in table.columns if column not in table.path_columns]
+    given, exact = with_patterns_matched(given, stored), set(table.columns)
+    if given.value is not None:
+        return given, []
     taken = {
         name if name in exact else find_column(name, table.columns, Option(role))
         for role in EXCLUSIVE
         for name in names_in(getattr(given, role))
     }
-    free = [column for column in table.columns if column not in taken]
+    taken |= {*names_in(given.model_column), *names_in(given.query)}
+    free = [column for column in stored if column not in taken]
     needs_predictions = given.pred is None and given.score is None and given.class_scores is None
     roles: list[Role] = ["truth"] if given.truth is None else []
     found = {
@@ -57,7 +67,7 @@ def inferred(given: Arguments, table: Outline, options: Options) -> tuple[Argume
     }
     given, notes = given._replace(**found), list[tuple[str, Text]](found.items())
     others = [column for column in free if column not in found.values()]
-    if needs_predictions and (tables := _class_columns(given, others, table, options)):
+    if needs_predictions and (tables := class_columns(given, table, others, table, options)):
         given = given._replace(class_scores=tables if len(tables) > 1 else next(iter(tables.values())))
         notes += [("class_scores", series(names)) for names in tables.values()]
     lacking: list[Role] = [] if given.truth is not None else ["truth"]
@@ -67,7 +77,17 @@ def inferred(given: Arguments, table: Outline, options: Options) -> tuple[Argume
         raise no_columns(lacking, others, table)
     if given.pred is None and (pred := _label_behind_score(given, others, table, options)):
         given, notes = given._replace(pred=pred), [*notes, ("pred", pred)]
+    if notes and given.count is None and given.weight is None:
+        _refuse_counts(given, others, table)
     return given, columns_note(notes)
+
+
+def _refuse_counts(given: Arguments, free: list[str], table: Outline) -> None:
+    labels = [*names_in(given.truth), *(names_in(given.pred) or names_in(given.score))]
+    for name in filter(COUNT_NAMES.fullmatch, free) if len(labels) == 2 else ():
+        columns = table.head([*(find_column(label, table.columns, "") for label in labels), name])
+        if len(columns[0]) < HEAD_ROWS:
+            refuse_table_of_counts(name, columns[0], columns[1], _numbers(columns[2:])[:, 0])
 
 
 def find_conventional(role: Role, columns: Sequence[str]) -> str | None:
@@ -95,6 +115,9 @@ def no_columns(roles: Sequence[Role], candidates: Sequence[str], table: Outline)
         " The files were stacked. If one holds the truth and another the predictions, join them with {option.id}.",
         "这些文件已上下拼接。如果真实值和预测值分别在不同的文件中，请用 {option.id} 关联。",
     )
+    scored = Message(
+        " For results that are already scored, pass {option.value}.", "已经评好分的结果请用 {option.value} 传入。"
+    )
     return InputError(
         "No column of {where} looks like {nouns}. Name {asked}. {candidates}{joining}",
         "{where} 中没有看起来像{nouns}的列。请{asked}。{candidates}{joining}",
@@ -106,7 +129,7 @@ def no_columns(roles: Sequence[Role], candidates: Sequence[str], table: Outline)
         )
         if candidates
         else Message("It has no other column.", "表中没有其他列。"),
-        joining=joining if table.is_stacked else "",
+        joining=joining if table.is_stacked else scored if len(roles) > 1 else "",
     )
 
 
@@ -116,18 +139,23 @@ def columns_note(found: Iterable[tuple[str, Text]]) -> list[Text]:
     return [Message("Columns: {columns}.", "使用的列：{columns}。", columns=series(parts, 6))] if parts else []
 
 
-def _class_columns(given: Arguments, free: list[str], table: Outline, options: Options) -> dict[str, list[str]]:
+def class_columns(
+    given: Arguments, of_truth: Outline, free: list[str], table: Outline, options: Options
+) -> dict[str, list[str]]:
     """By model, columns that are named after the classes and hold probabilities that add up to 1."""
     if len(free) < 2 or not is_names(given.truth) or len(truths := names_in(given.truth)) > 1 or options.tags:
         return {}
-    (cells,) = table.head([find_column(truths[0], table.columns, Option("truth"))])
-    classes = {_as_word(cell) for cell in cells if cell is not None and cell == cell}
+    (cells,) = of_truth.head([find_column(truths[0], of_truth.columns, Option("truth"))])
+    classes = {as_word(cell) for cell in cells if cell is not None and cell == cell}
     if len(classes) > len(free) + 1:
         return {}
     tables, is_alone = {}, given.pred is None and given.score is None
     for prefix in dict.fromkeys(_prefixes(free, classes)):
         names = [name for name in free if name.startswith(prefix) and (prefix or name.casefold() in classes)]
-        if len(names) > 1 and (options.score_kinds or _hold_probabilities(table.head(names), may_have_gaps=is_alone)):
+        if len(names) > 1 and (
+            (options.score_kinds and SCORE_PREFIX.search(prefix))
+            or _hold_probabilities(table.head(names), may_have_gaps=is_alone)
+        ):
             tables[prefix.strip("_.-( ") or LONE_MODEL] = names
     if is_alone:
         return tables
@@ -137,13 +165,9 @@ def _class_columns(given: Arguments, free: list[str], table: Outline, options: O
     return tables if len(tables) == 1 and (not is_binary or (given.score is None and has_positive)) else {}
 
 
-def _as_word(cell: object) -> str:
-    return str(spelled(cell)).strip().removesuffix(".0").casefold()
-
-
 def _prefixes(columns: list[str], classes: set[str]) -> Iterable[str]:
     """The beginnings that, with each class after them, make the name of a column."""
-    names, classes = {column.casefold().removesuffix(")") for column in columns}, classes - {"na", ""}
+    names, classes = {column.casefold().removesuffix(")") for column in columns}, classes - {"?", *MISSING_WORDS}
     for column in columns if classes else ():
         if (name := column.casefold().removesuffix(")")).endswith(first := min(classes)):
             prefix = name.removesuffix(first)
@@ -174,8 +198,9 @@ def _label_behind_score(given: Arguments, free: list[str], table: Outline, optio
     if kind is not None:
         return preds[0]
     labels, cells = table.head([preds[0], score])
-    words, values = np.array(list(map(_as_word, labels))), _numbers([cells])[:, 0]
-    if len(set(words)) != 2 or np.isnan(values).any():
+    words, values = np.array(list(map(as_word, labels))), _numbers([cells])[:, 0]
+    words, values = words[~np.isnan(values)], values[~np.isnan(values)]
+    if len(set(words)) != 2:
         return None
     sides = (ScoresByLabel.of(words == word, values) for word in set(words))
     return preds[0] if all(map(could_be_confidence, sides)) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import Condition
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.numbers import extent
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.rows import FOLD, Rows
 from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message, joined
@@ -21,6 +22,7 @@ from tallymark.tallies.ordering import Grouping
 
 Group = tuple[Condition, ...]  # the rows that meet all of them
 EVERYTHING: Group = ()
+IN_FOLD = "\0fold"  # As the column of a last condition, it takes one fold of a group.
 
 
 def group_name(group: Group) -> Message:
@@ -32,7 +34,27 @@ def group_name(group: Group) -> Message:
 
 
 def rows_of(group: Group, rows: Rows) -> Rows | None:
+    if group and group[-1].column == IN_FOLD:
+        return None if (whole := rows_of(group[:-1], rows)) is None else folds_of(whole)[group[-1]].rows
     return rows if group == EVERYTHING else slices_of(rows).get(group)
+
+
+class Fold(NamedTuple):
+    rows: Rows
+    places: Array  # among the rows that it was taken from
+
+
+def folds_of(rows: Rows) -> dict[Condition, Fold]:
+    """Those that these rows have."""
+
+    def split() -> dict[Condition, Fold]:
+        codes, names, _ = rows.columns[FOLD]
+        assert names is not None
+        grouping = Grouping(codes, len(names))
+        each = zip(names.tolist(), np.split(grouping.apply(np.arange(len(rows))), grouping.bounds[1:-1]), strict=True)
+        return {Condition(IN_FOLD, name): Fold(rows.take(places), places) for name, places in each if len(places)}
+
+    return rows.derived(FOLD, split)
 
 
 def slices_of(rows: Rows) -> dict[Group, Rows]:

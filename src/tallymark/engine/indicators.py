@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
 from tallymark.engine.limits import MOST_LABELS_IN_SETS
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
@@ -42,6 +42,10 @@ class SetsSeen(NamedTuple):
         return cls(*(frozenset().union(*each) for each in zip(*parts, strict=True)))
 
 
+def _left_out(batch: Batch) -> LeftOut:
+    return batch.left_out
+
+
 def _label_keys(schema: Schema) -> list[Key]:
     return [key for key in schema.titles if key[0] in ("truth", "pred")]
 
@@ -61,6 +65,8 @@ class Indicating(NamedTuple):
     @classmethod
     def planned(cls, source: Source, schema: Schema, options: Options) -> Indicating:
         seen = source.map_reduce(partial(SetsSeen.of, options.tags), SetsSeen.merge)
+        if not seen.lengths:
+            raise source.map_reduce(_left_out, LeftOut.merge).nothing_left()
         items, title = seen.true | seen.predicted, schema.titles[TRUTH]
         are_equal_rows = len(seen.lengths) == 1 and not any(isinstance(item, str) for item in items)
         if are_equal_rows and items <= {0, 1} and min(seen.lengths) > 1:

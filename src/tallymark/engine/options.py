@@ -32,6 +32,8 @@ class Options:
     lower_is_positive: tuple[str, ...] | Literal[True] = ()
     score_kinds: tuple[tuple[str, str], ...] = ()  # by model, where "" stands for all
     tags: str | None = None
+    lower_is_better: bool = False
+    baseline: str | None = None
     missing: str = "error"
     metrics: tuple[Metric, ...] | None = None
     rule: Rule | None = None
@@ -67,6 +69,8 @@ def checked_options(
     lower_is_positive: bool | str | Sequence[str] = False,
     score_kind: str | Mapping[str, str] | None = None,
     tags: str | None = None,
+    lower_is_better: bool = False,
+    baseline: str | None = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
     cutoff: float | str | Metric | None = None,
@@ -84,8 +88,10 @@ def checked_options(
     require_choice("interval", interval, ("analytic", "bootstrap"))
     if confidence is not None and not (isinstance(confidence, Real) and 0 < confidence < 1):
         raise out_of_range("confidence", confidence, Message("a share such as 0.95", "一个比例，如 0.95"))
-    if tags is not None and not (isinstance(tags, str) and tags):
+    if tags is not None and not (isinstance(tags, str) and tags and not tags.isalpha()):
         raise out_of_range("tags", tags, Message("the separator, such as '|'", "分隔符，如 '|'"))
+    if lower_is_better not in (True, False):
+        raise out_of_range("lower_is_better", lower_is_better, Message("True or False", " True 或 False"))
     _require_whole("resamples", resamples, 2, MOST_RESAMPLES)
     _require_whole("seed", seed, 0, math.inf)
     return Options(
@@ -95,6 +101,8 @@ def checked_options(
         lower_is_positive=True if lower_is_positive is True else _as_names(lower_is_positive or ()),
         score_kinds=_as_score_kinds(score_kind),
         tags=tags,
+        lower_is_better=bool(lower_is_better),
+        baseline=None if baseline is None else str(baseline),
         missing=missing,
         metrics=None if metrics is None else _as_metrics(metrics),
         rule=parse_rule(cutoff, cost_fp, cost_fn),

@@ -11,7 +11,7 @@ from tallymark.inputs.conditions import Condition, readings
 from tallymark.inputs.rows import PREDICTIONS
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Option
-from tallymark.sources.columns import find_column, fold, is_pattern, likeliest_first, matching
+from tallymark.sources.columns import conventional, find_column, fold, is_pattern, likeliest_first, matching
 from tallymark.sources.wording import MOST_NAMES
 
 
@@ -21,10 +21,25 @@ def with_patterns_matched(given: Arguments, columns: Sequence[str], roles: Seque
     patterned = [role for role in roles if any(is_pattern(name, exact) for name in names_in(getattr(given, role)))]
     for role in patterned:
         taken = {name for other in EXCLUSIVE if other != role for name in names_in(getattr(given, other))}
+        taken |= set(conventional("truth", columns)) if role in PREDICTIONS and given.truth is None else set()
         free = dict.fromkeys(column for column in columns if column not in taken)
         are_tables = role == "class_scores" or (role in PREDICTIONS and len(names_in(given.truth)) > 1)
         given = given._replace(**{role: _matched(getattr(given, role), free, role, are_tables)})
-    return given
+    return _paired_by_name(given) if {"pred", "score"} & set(patterned) else given
+
+
+def _paired_by_name(given: Arguments) -> Arguments:
+    """A pattern hides the order of its columns, so that cannot say which label goes with which score."""
+    if not (is_names(given.pred) and is_names(given.score)) or len(scores := tuple(names_in(given.score))) < 2:
+        return given
+    if (order := order_by_name(scores, preds := tuple(names_in(given.pred)))) is None:
+        raise InputError(
+            "The names {preds} and {scores} do not show which belong to one model. Name them in pairs, in order.",
+            "从 {preds} 和 {scores} 的名称看不出哪些属于同一个模型。请按顺序成对地写出列名。",
+            preds=listed(preds),
+            scores=listed(scores),
+        )
+    return given._replace(pred=[preds[at] for at in order])
 
 
 def _matched(given: Given, columns: Collection[str], role: str, are_tables: bool) -> Given:

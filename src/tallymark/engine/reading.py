@@ -15,9 +15,9 @@ from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
 from tallymark.inputs.column_names import column_names, order_by_name
 from tallymark.inputs.containers import is_sparse, library_of, read_columns
-from tallymark.inputs.label_sets import as_written, collections_in, is_table, is_written_list
+from tallymark.inputs.label_sets import are_written_lists, as_written, collections_in, is_table
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
-from tallymark.inputs.rows import CLUSTER, TRUTH, Key, Rows
+from tallymark.inputs.rows import CLUSTER, GROUPING, TRUTH, Key, Rows
 from tallymark.messages.errors import InputError, warn
 from tallymark.messages.message import Message, Text
 from tallymark.records import LABEL_SET_TASKS
@@ -53,15 +53,15 @@ def read_rows(
                     schema.column_names[key] = names
         if key == TRUTH:
             schema = schema._replace(class_order=_categories(parts[0]), has_label_sets=_holds_sets(column, options))
-        if key[0] == "by":
+        if key[0] in GROUPING:
             column = _with_nan_missing(column)
-            if order := category_order(parts[0]):
-                schema = schema._replace(slice_orders=(*schema.slice_orders, (key[1], order)))
-        if key[0] in NUMERIC_ROLES:
+        if key[0] == "by" and (order := category_order(parts[0])):
+            schema = schema._replace(slice_orders=(*schema.slice_orders, (key[1], order)))
+        if key[0] in (*NUMERIC_ROLES, "value"):
             values = numbers_of(column, title)
             column = Column(values.astype(np.float64, copy=False) if key[1] == "" else values, None, column.missing)
-        if columns and len(column.values) != len(columns[TRUTH].values):
-            same_length(columns[TRUTH].values, schema.titles[TRUTH], column.values, title)
+        if (first := next(iter(columns), None)) and len(column.values) != len(columns[first].values):
+            same_length(columns[first].values, schema.titles[first], column.values, title)
         columns[key], schema.titles[key] = column, title
     _warn_if_misaligned(sources, schema)
     if CLUSTER in selection:
@@ -73,7 +73,7 @@ def read_rows(
 
 
 def labels_of(rows: Rows) -> dict[Key, Column]:
-    return {key: column for key, column in rows.columns.items() if key[0] in ("truth", "pred")}
+    return {key: column for key, column in rows.columns.items() if key[0] in ("truth", "pred", "value")}
 
 
 def _cells_with_lists(
@@ -102,7 +102,7 @@ def _holds_sets(truth: Column, options: Options) -> bool:
         return False
     if options.tags is not None or truth.names is None:
         return options.tags is not None
-    return any(map(is_written_list, truth.names[:2])) and all(map(is_written_list, truth.names[:1000]))
+    return are_written_lists(truth.names[:1000].tolist())
 
 
 def _refuse_id_text(key: Key, source: ArrayLike, title: Text) -> None:

@@ -10,6 +10,13 @@ from tallymark.messages.message import Text
 Titles = dict[Key, Text]  # how a message names each column
 
 
+class QueryCounts(NamedTuple):
+    """What the rows were, before each query became one."""
+
+    rows: int  # of the queries that are used
+    without_relevant: int  # queries that were left out
+
+
 class Schema(NamedTuple):
     """The columns of an evaluation, which are the same in every batch."""
 
@@ -23,10 +30,20 @@ class Schema(NamedTuple):
     has_label_sets: bool = False  # Its labels are text that lists several.
     counted_by: Text | None = None  # the column that said how many rows each stood for
 
+    queries: QueryCounts | None = None
+    was_long: bool = False  # A column named each row's model.
+    repeats: float = 1.0  # how often an id comes, on average
+    notes: tuple[Text, ...] = ()  # on how its rows were rearranged
+
+    @property
+    def needs_reshaping(self) -> bool:
+        """Whether rows that may lie far apart must first be put together."""
+        return any(role in ("id", "query") or (role == "fold" and name) for role, name in self.titles)
+
     @property
     def is_packed(self) -> bool:
         """Whether its rows must be spelt out before they can be tallied."""
-        return self.has_label_sets or COUNT in self.titles
+        return self.has_label_sets or COUNT in self.titles or self.needs_reshaping
 
     def having(self, role: Role) -> list[str]:
         return [name for own, name in self.titles if own == role]

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from tallymark.evidence.columns import refuse_truth_as_prediction
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column_names import column_names
-from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, PREDICTIONS, TRUTH, WEIGHT, Key, Role
+from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, GROUPING, MODEL, PREDICTIONS, QUERY, TRUTH, WEIGHT, Key, Role
 from tallymark.messages.errors import InputError, OptionError, listed
 from tallymark.messages.message import Message, Option, Text, joined
 from tallymark.sources.columns import find_column
@@ -17,8 +17,9 @@ LONE_MODEL = "model"
 
 Given: TypeAlias = ArrayLike  # or a column's name, a list of names, or a dict of any of these by model
 # The arguments that name columns, and those of them whose columns have no other role.
-OF_COLUMNS = ("truth", "pred", "score", "class_scores", "weight", "amount", "count", "by", "cluster")
-EXCLUSIVE = OF_COLUMNS[:-2]
+EXCLUSIVE = ("truth", *PREDICTIONS, "weight", "amount", "count")
+OF_COLUMNS = (*EXCLUSIVE, *GROUPING)
+POOLED = "none"  # as a model column
 
 
 class Arguments(NamedTuple):
@@ -32,6 +33,11 @@ class Arguments(NamedTuple):
     amount: Given = None
     count: Given = None
     where: Given = None
+    value: Given = None
+    id: Given = None
+    model_column: Given = None
+    fold: Given = None
+    query: Given = None
 
 
 class Named(tuple[str, ...]):
@@ -104,6 +110,8 @@ def _each(
 
 def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
     """`columns` is None without `data`."""
+    if given.value is not None:
+        return _with_other_columns(_values(given, columns), given, columns)
     if given.truth is None:
         raise OptionError(
             "There is no truth. Pass it as the first argument, or pass data= with a column for it.",
@@ -126,15 +134,42 @@ def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
         roles = _paired(roles, [role for role in roles if isinstance(getattr(given, role), Mapping)])
     for model in {model: None for models in roles.values() for model in models}:
         selection.update({(role, model): models[model] for role, models in roles.items() if model in models})
-    for key, source in ((WEIGHT, given.weight), (COUNT, given.count), (AMOUNT, given.amount), (CLUSTER, given.cluster)):
-        if source is not None:
-            selection[key] = _source(source, columns, key[0])
     refuse_truth_as_prediction({key: names for key, names in selection.items() if isinstance(names, Named)})
-    if given.by is not None:
-        by = {name: given.by[name] for name in names} if (names := column_names(given.by)) else given.by
-        lone = str(getattr(by, "name", None) or "slice")
-        slices = {} if isinstance(by, list | tuple) and not by else _each(by, columns, "by", False, lone)
-        selection.update({("by", name): source for name, source in slices.items()})
+    return _with_other_columns(selection, given, columns)
+
+
+def _values(given: Arguments, columns: Sequence[str] | None) -> Selection:
+    for role in ("truth", "pred", "score", "class_scores", "query"):
+        if getattr(given, role) is not None:
+            raise OptionError(
+                "{option.value} holds results that are already scored, so it does not go with {role}. Leave one out.",
+                "{option.value} 是已经评好分的结果，不能与 {role} 同时使用。请去掉其中之一。",
+                role=Option(role),
+            )
+    return {("value", name): source for name, source in _each(_by_column(given.value), columns, "value", False).items()}
+
+
+def _by_column(given: Given) -> Given:
+    return {name: given[name] for name in names} if (names := column_names(given)) else given
+
+
+def _with_other_columns(selection: Selection, given: Arguments, columns: Sequence[str] | None) -> Selection:
+    for key in (WEIGHT, COUNT, AMOUNT, CLUSTER, MODEL, QUERY):
+        source = getattr(given, key[0])
+        if source is not None and not (key == MODEL and isinstance(source, str) and source == POOLED):
+            selection[key] = _source(source, columns, key[0])
+    several: tuple[Role, ...] = ("by", "id", "fold")
+    for role in several:
+        source = _by_column(getattr(given, role))
+        if source is not None and not (isinstance(source, list | tuple) and not source):
+            lone = str(getattr(source, "name", None) or ("slice" if role == "by" else role))
+            selection.update({(role, name): each for name, each in _each(source, columns, role, False, lone).items()})
+    if MODEL in selection and given.id is None:
+        raise OptionError(
+            "{option.model_column} needs {option.id}, the column that pairs the models' rows. "
+            "Rows are never paired by their order.",
+            "{option.model_column} 需要同时传入 {option.id}，即用于配对各模型样本的列。样本不会按顺序配对。",
+        )
     return selection
 
 

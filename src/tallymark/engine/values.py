@@ -46,7 +46,7 @@ class ValueSummary(NamedTuple):
     def of(cls, rows: Rows, titles: Titles, options: Options) -> ValueSummary:
         widths = [column.values.shape[-1] for (role, _), column in rows.columns.items() if role == "class_scores"]
         most = max([FEW_VALUES, len(options.labels or ()), *widths])
-        wanted = [(key, column) for key, column in rows.columns.items() if key[0] in ("truth", "pred")]
+        wanted = [(key, column) for key, column in rows.columns.items() if key[0] in ("truth", "pred", "value")]
         return cls({key: _look_at(column, most, titles[key]) for key, column in wanted}, most)
 
     @classmethod

@@ -9,16 +9,16 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from tallymark.inputs.rows import TRUTH
+from tallymark.inputs.words import MISSING_LABELS
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Option, Text
 
 if TYPE_CHECKING:
+    from tallymark.engine.data import TalliedData
     from tallymark.engine.options import Options
     from tallymark.engine.schema import Schema
     from tallymark.engine.values import ValueSummary
 
-# As programs write them. Other spellings, such as "none" and "na", are more often classes.
-MISSING_LABELS = frozenset(("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"))
 SEPARATORS = "|;,；，、"
 _DECORATED = re.compile(r"(\D{0,12}?)([-+]?\d[\d,. ]*(?<=\d))(\D{0,12})")
 
@@ -29,6 +29,21 @@ def missing_words(labels: Sequence[str], declared: Collection[object]) -> set[st
     if "None" in words and (len(labels) == 1 or any(each.istitle() and each not in words for each in labels)):
         words.remove("None")  # It is spelt like its fellows, as in None, Mild and Severe.
     return words
+
+
+def refuse_words_read_both_ways(data: TalliedData) -> None:
+    """Whether None is a class depends on the labels beside it, which one batch may not show."""
+    declared = (*(data.options.labels or ()), data.options.positive)
+    if (truth := data.values.columns.get(TRUTH)) is not None and truth.text:
+        labels = list(map(str, truth.values))
+        for word in missing_words(labels, declared) | data.left_out.missing_words.intersection(labels):
+            raise InputError(
+                "{word!r} could be a class or a missing value. "
+                "List every class in {option.labels}, or leave those rows out with {option.where}.",
+                "{word!r} 既可能是类别，也可能是缺失值。"
+                "请用 {option.labels} 列出全部类别，或用 {option.where} 排除这些行。",
+                word=word,
+            )
 
 
 def refuse_false_classes(values: ValueSummary, schema: Schema, options: Options) -> None:

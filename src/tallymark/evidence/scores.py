@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tallymark.formulas.ranking import ROC_AUC
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_blocks
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message, Option, Text
 from tallymark.records import Label
 from tallymark.tallies.confusion import LabelTally
+from tallymark.tallies.scores import Scannable
 
 if TYPE_CHECKING:
     from tallymark.engine.data import TalliedData
@@ -117,9 +119,28 @@ def refuse_misread_scores(data: TalliedData) -> None:
                 "如果它确实是正类的概率，请传入 {option.score_kind:probability}。",
                 title=data.schema.titles["score", model],
             )
+        if own.scores is not None and own.labels is None and data.options.score_kind(model) is None:
+            _refuse_lone_confidence(own.scores, model)
         if model in score_classes:
             _refuse_other_order(data, model, list(score_classes[model]), own.winners)
     _refuse_logits_beside_probabilities(data)
+
+
+def _refuse_lone_confidence(scores: Scannable, model: str) -> None:
+    """Without its label, a confidence fills the range from 0.5 to 1 and ranks the classes poorly."""
+    low, high = scores.ends()
+    fills_upper_half = 0.5 <= low <= 0.55 and 0.9 <= high <= 1
+    if fills_upper_half and min(scores.totals()["rows"]) >= 3 * LEAST_ROWS and ROC_AUC.over(scores) < 0.7:
+        raise InputError(
+            "The scores of {model!r} fill the range from 0.5 to 1, "
+            "so they look like the confidence in a predicted label. "
+            "Name that label's column with {option.pred} and pass {option.score_kind:confidence}, "
+            "or pass {option.score_kind:probability} if they are of the positive class.",
+            "{model!r} 的分数都在 0.5 至 1 之间，看起来是对所预测标签的置信度。"
+            "请用 {option.pred} 指定预测标签的列，并传入 {option.score_kind:confidence}；"
+            "如果它确实是正类的分数，请传入 {option.score_kind:probability}。",
+            model=model,
+        )
 
 
 def _refuse_other_order(data: TalliedData, model: str, classes: list[Label], winners: LabelTally | None) -> None:
@@ -163,7 +184,7 @@ def _order_shown(classes: list[Label], winners: LabelTally) -> list[Label] | Non
 
 
 def _refuse_logits_beside_probabilities(data: TalliedData) -> None:
-    """A sigmoid puts probabilities between 0.5 and 0.73, where no model's logits all land while another's spread."""
+    """A sigmoid puts probabilities between 0.5 and 0.73, where no model's logits all land."""
     ends = {
         model: sorted(map(abs, own.scores.ends()))
         for model, own in data.whole.models.items()
@@ -172,12 +193,12 @@ def _refuse_logits_beside_probabilities(data: TalliedData) -> None:
         and data.options.score_kind(model) == "logit"
     }
     narrow = [model for model, (low, high) in ends.items() if low >= 0.5 and high <= 1 / (1 + math.exp(-1))]
-    if narrow and len(narrow) < len(ends) and data.whole.size.rows >= 4 * LEAST_ROWS:
+    if narrow and data.whole.size.rows >= 4 * LEAST_ROWS:
         raise InputError(
             "The scores of {model!r} lie within 0 and 1, so they look like probabilities and not logits. "
-            "Give {option.score_kind} for each model that needs it, as {example}.",
+            "Leave out {option.score_kind}, or give it for each model that needs it, as {example}.",
             "{model!r} 的分数介于 0 与 1 之间，看起来是概率而不是 logit。"
-            "请只为需要的模型指定 {option.score_kind}，如 {example}。",
+            "请去掉 {option.score_kind}，或只为需要的模型指定，如 {example}。",
             model=narrow[0],
-            example=Option("score_kind", f"{next(model for model in ends if model not in narrow)}=logit"),
+            example=Option("score_kind", f"{next((model for model in ends if model not in narrow), 'NAME')}=logit"),
         )

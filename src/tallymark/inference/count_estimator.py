@@ -15,12 +15,11 @@ from tallymark.inference import small_classes
 from tallymark.inference.derivative import gradient
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.estimator import Bounds, Estimator, Spread, Swapping
-from tallymark.inference.intervals import Limits, clopper_pearson, hull, modified_wilson
+from tallymark.inference.intervals import Limits, clopper_pearson, hull, limits_of_count, modified_wilson
 from tallymark.inference.label_influence import Reader
 from tallymark.inference.small_classes import Sample
 from tallymark.inference.swaps import Midway
 from tallymark.kernels.compiling import Array
-from tallymark.records import LEAST_EVIDENCE
 from tallymark.tallies.counts import Counts, Quantity
 
 if TYPE_CHECKING:
@@ -116,7 +115,7 @@ class CountEstimator(Estimator["CountMetric"]):
             return Bounds(*self._limits_of_lowest(spread), "conservative")
         if not (self.is_proportion(metric) and spread.is_simple.any()):
             return Bounds(*self._padded_limits(metric, spread))
-        limits = _limits_of_count(self.values(metric), spread.tested, spread.confidence)
+        limits = limits_of_count(self.values(metric), spread.tested, spread.confidence)
         if not spread.is_simple.all():
             low, high = np.where(spread.is_simple, limits, self._padded_limits(metric, spread))
             return Bounds(low, high)
@@ -167,13 +166,3 @@ class CountEstimator(Estimator["CountMetric"]):
         low, high = modified_wilson(shares, sizes, critical, spread.confidence)
         low, high = (lowest + (highest - lowest) * limit for limit in (np.fmin.reduce(low), np.fmax.reduce(high)))
         return hull((low, high), (self.values(metric),) * 2)
-
-
-def _limits_of_count(share: Array, size: Array, confidence: float) -> Limits:
-    with np.errstate(all="ignore"):
-        limits = modified_wilson(share, size, critical_value(confidence), confidence)
-    if not np.count_nonzero(is_tiny := size < LEAST_EVIDENCE - 0.5):
-        return limits
-    tail = (1 - confidence) / 2
-    low, high = np.where(is_tiny, clopper_pearson(share, size, tail, tail), limits)
-    return low, high

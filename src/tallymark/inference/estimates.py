@@ -103,8 +103,11 @@ def _limits(value: Array, metric: Metric, spread: Spread, caution: Caution) -> L
         limits = _limits_of_share(share, spread._replace(variance=spread.variance / width / width), caution, critical)
         return hull((lowest + width * limits[0], lowest + width * limits[1]), (value, value))
     se = np.sqrt(np.where(spread.variance > 0, spread.variance, np.nan))
+    is_left_skewed = np.less(caution.skew, 0)
+    of_left_tail = np.maximum(value - halls_reach(critical, -caution.skew) * se, lowest)
     if lowest != 0 and math.isinf(highest):
-        return np.maximum(value - critical * se, lowest), value + critical * se
+        low = np.where(is_left_skewed, of_left_tail, np.maximum(value - critical * se, lowest))
+        return low, value + se * np.where(np.greater(caution.skew, 0), halls_reach(critical, caution.skew), critical)
     if math.isinf(lowest):
         factor = np.exp(critical * se / (highest - value))
         return highest - (highest - value) * factor, highest - (highest - value) / factor
@@ -116,7 +119,7 @@ def _limits(value: Array, metric: Metric, spread: Spread, caution: Caution) -> L
     skewed = value * (1 + halls_reach(critical, skew) * se / value / caution.power) ** caution.power
     upper = np.fmax(padded * np.exp(plain * padded_se / padded), skewed)
     lower = np.where(spread.variance > 0, value * np.exp(-plain * se / value), np.where(upper > value, value, np.nan))
-    return lower, np.minimum(upper, highest)
+    return np.where(is_left_skewed, np.fmin(lower, of_left_tail), lower), np.minimum(upper, highest)
 
 
 def _limits_of_share(share: Array, spread: Spread, caution: Caution, critical: Array) -> Limits:

@@ -176,22 +176,23 @@ class MeanOverParts(Estimator[Measured]):
 
     def caution(self, metric: Measured) -> Caution:
         is_counted = ~np.isnan(self._each(metric))
-        return _pooled([estimator.caution(metric) for estimator in self.estimators], is_counted)
+        return pooled_caution([estimator.caution(metric) for estimator in self.estimators], is_counted)
 
     def paired_caution(self, metric: Measured, baseline: Self, group: int) -> Caution:
         is_counted = ~np.isnan(self._each(metric)[:, group])
         # Models whose scores name different classes are paired by place, which is good enough for a margin.
         pairs = zip(self.estimators, itertools.cycle(baseline.estimators))
-        return _pooled([own.paired_caution(metric, base, group) for own, base in pairs], is_counted)
+        return pooled_caution([own.paired_caution(metric, base, group) for own, base in pairs], is_counted)
 
 
-def _pooled(cautions: list[Caution], is_counted: Array) -> Caution:
-    """That of a mean, taking the parts as independent and about equally uncertain."""
-    count = np.maximum(is_counted.sum(0), 1)
+def pooled_caution(cautions: list[Caution], is_counted: Array, repeats: float = 1.0) -> Caution:
+    """That of a mean, taking the parts as about equally uncertain, and independent but for `repeats`."""
+    parts_counted = np.maximum(is_counted.sum(0), 1)
+    count = np.maximum(parts_counted / repeats, 1)
 
     def mean(parts: Sequence[Quantity]) -> Array:
         each = np.array([np.broadcast_to(part, count.shape) for part in parts])
-        return np.where(is_counted & np.isfinite(each), each, 0.0).sum(0) / count
+        return np.where(is_counted & np.isfinite(each), each, 0.0).sum(0) / parts_counted
 
     variance, below, above, dispersion, skew, power, freedom, bias = zip(*cautions, strict=True)
     with np.errstate(divide="ignore"):

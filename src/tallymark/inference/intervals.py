@@ -6,6 +6,7 @@ import numpy as np
 
 from tallymark.inference.distributions import beta_quantile, critical_value
 from tallymark.kernels.compiling import Array
+from tallymark.records import LEAST_EVIDENCE
 from tallymark.tallies.counts import Quantity
 
 Limits = tuple[Quantity, Quantity]
@@ -48,6 +49,16 @@ def clopper_pearson(share: Array, size: Array, low_tail: Quantity, high_tail: Qu
     hits, misses = share * size, (1 - share) * size
     low = np.where(hits > 0, beta_quantile(hits, misses + 1, low_tail), 0.0)
     return low, np.where(misses > 0, beta_quantile(hits + 1, misses, 1 - high_tail), 1.0)
+
+
+def limits_of_count(share: Array, size: Array, confidence: float) -> Limits:
+    with np.errstate(all="ignore"):
+        limits = modified_wilson(share, size, critical_value(confidence), confidence)
+    if not np.count_nonzero(is_tiny := size < LEAST_EVIDENCE - 0.5):
+        return limits
+    tail = (1 - confidence) / 2
+    low, high = np.where(is_tiny, clopper_pearson(share, size, tail, tail), limits)
+    return low, high
 
 
 def on_logit_scale(share: Array, reach: Array) -> Limits:

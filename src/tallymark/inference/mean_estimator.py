@@ -12,7 +12,8 @@ import numpy as np
 from tallymark.formulas.rates import Ratio, divide
 from tallymark.formulas.regression import explained
 from tallymark.inference.error_estimator import MomentEstimator
-from tallymark.inference.estimator import Caution
+from tallymark.inference.estimator import Bounds, Caution, Spread
+from tallymark.inference.intervals import limits_of_count
 from tallymark.inference.unseen_losses import WorstLoss
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
@@ -21,6 +22,9 @@ from tallymark.tallies.means import ConstantRow, MeanTally, PerRow, row_terms
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import MeanMetric, ProbabilityLoss
+
+SKEW_DOUBT = 1.3  # A small sample shows less skew than there is.
+MOST_SKEW = 0.33  # Beyond this, Hall's transform swings wildly.
 
 OfRows = TypeVar("OfRows", bound="MeanMetric")
 Reader = Callable[[Rows], tuple[Array, Array]]  # a block's truth and predictions
@@ -38,6 +42,8 @@ class MeanEstimator(MomentEstimator[OfRows]):
     def ratio(self, metric: OfRows, *means: Quantity) -> Ratio:
         if metric.is_relative:
             return explained(means[1], means[2])
+        if len(means) > 2:  # The last says which rows have a value.
+            return means[1], means[2]
         return means[1] if metric.finish is None else metric.finish(means[1]), 1.0
 
     def terms(self, group: int) -> tuple[Hashable, Callable[[Rows], Array]]:
@@ -46,14 +52,25 @@ class MeanEstimator(MomentEstimator[OfRows]):
     def is_proportion(self, metric: OfRows) -> bool:
         return metric.is_proportion
 
+    def counts_rows(self, metric: OfRows) -> bool:
+        return metric.is_proportion
+
+    def bounds(self, metric: OfRows, spread: Spread) -> Bounds | None:
+        if not (metric.is_proportion and spread.is_simple.all()):
+            return None
+        return Bounds(*limits_of_count(self.values(metric), spread.tested, spread.confidence))
+
     def caution(self, metric: OfRows) -> Caution:
-        """The fewer rows a mean rests on, the less sure its variance, and if it has a floor the more it is skewed."""
+        """The fewer rows a mean rests on, the less sure its variance, and the more it is skewed."""
         if math.isfinite(metric.range[1] - metric.range[0]):
             share = (self.values(metric) - metric.range[0]) / (metric.range[1] - metric.range[0])
-            unseen = 0.0 if metric.is_proportion else self.row_share  # one row at either end of the range
+            unseen = self.row_share * (0.5 if metric.is_proportion else 1)  # one row at either end of the range
             return Caution(below=unseen * share, above=unseen * (1 - share))
         second, third, fourth = np.array([tally.tails.powers[0] for tally in self.tallies]).T
-        skew = divide((third, second**1.5), 0.0) if metric.range[0] == 0 else 0.0
+        skew = SKEW_DOUBT * np.array([tally.skew() for tally in self.tallies]) * (len(self.means) == 2)
+        skew = skew.clip(-MOST_SKEW, MOST_SKEW)
+        if metric.range[0] == 0:
+            skew = np.where(skew < 0, skew, divide((third, second**1.5), 0.0))
         return Caution(skew=skew, freedom=divide((2 * second * second, fourth), math.inf))
 
     def paired_caution(self, metric: OfRows, baseline: Self, group: int) -> Caution:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from tallymark.catalogue.record import Metric
 
 FEW_DISAGREEMENTS = 10.5
+POWER = 0.8
+PRACTICAL_ROWS, PRACTICAL_GROWTH, LEAST_GROWTH = 1_000_000, 100, 1.5
 # The variance from tuning comes from ten folds of each model, and leaves out that a threshold moves with the rows.
 TUNING_FREEDOM, TUNING_MARGIN = 18, 1.5
 
@@ -52,17 +55,48 @@ class Test(NamedTuple):
     deciding: float = math.nan  # the p-value behind the outcome, which for AUC is more careful than the one reported
 
 
-def compare(metric: Metric, differences: list[Difference], design: Design, group: int) -> list[Comparison]:
-    """Test each challenger, and correct for their number by Holm's method."""
+Correction = Callable[[list[float]], list[float]]  # of some p-values, for their number
+
+
+def compare(
+    metric: Metric, differences: list[Difference], design: Design, group: int, correct: Correction
+) -> list[Comparison]:
     tests = [_test(metric, difference, design, group) for difference in differences]
-    reported, deciding = holm([test.comparison.p_value for test in tests]), holm([test.deciding for test in tests])
+    reported, deciding = (
+        correct([test.comparison.p_value for test in tests]),
+        correct([test.deciding for test in tests]),
+    )
     comparisons = [replace(test.comparison, p_value=p_value) for test, p_value in zip(tests, reported, strict=True)]
     if design.confidence is None:
         return comparisons
+    level = (1 - design.confidence) * 1e-9 / correct([1e-9] * len(tests))[0]  # that the first of them has to meet
     return [
-        _decided(comparison, metric, given, design.confidence) if p_value < 1 - design.confidence else comparison
+        _decided(comparison, metric, given, design.confidence)
+        if p_value < 1 - design.confidence
+        else replace(comparison, rows_needed=_rows_needed(comparison, given, int(design.rows[group]), level))
         for comparison, given, p_value in zip(comparisons, differences, deciding, strict=True)
     ]
+
+
+def _rows_needed(comparison: Comparison, given: Difference, rows: int, level: float) -> int | None:
+    """For the test to find a difference of this size four times in five. Three digits are more than it is good for."""
+    if math.isnan(comparison.low) or abs(given.gap) <= 1e-12 * abs(given.value):
+        return None
+    variance = max(comparison.se**2, given.variances.left_out) + TUNING_MARGIN * (given.tuning or 0.0)
+    critical = critical_value(1 - level)
+    needed = rows * variance * ((critical + critical_value(2 * POWER - 1)) / given.gap) ** 2
+    if given.swaps is not None or given.counts_rows:  # A test on counts loses about one disagreement.
+        needed += (rows * given.swaps.largest_step if given.swaps else 1) / abs(given.gap)
+    if needed > max(PRACTICAL_ROWS, PRACTICAL_GROWTH * rows):
+        return None
+    needed = max(needed, LEAST_GROWTH * rows)
+    unit = 10 ** max(math.floor(math.log10(needed)) - 2, 0)
+    return math.ceil(needed / unit) * unit
+
+
+def against_the_best(p_values: list[float]) -> list[float]:
+    """The truly best model is ruled out only if one of the others passes it, which is one side of each test."""
+    return [p_value if math.isnan(p_value) else min(1.0, p_value * max(len(p_values) / 2, 1)) for p_value in p_values]
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -65,7 +65,7 @@ def variances(rows: Rows, requests: dict[Hashable, Request]) -> dict[Hashable, f
         both = {key: _clustered(request, rows) for key, request in requests.items()}
         return {key: pair[0] for key, pair in both.items()} | {(LEFT_OUT, key): pair[1] for key, pair in both.items()}
     vocabulary = max(0 if column.names is None else len(column.names) for column in rows.columns.values())
-    width = rows.truth.values.size // len(rows)
+    width = next(iter(rows.columns.values())).values.size // len(rows)
     step = max(ROWS_TOGETHER // max(1, width // 8), 64 * vocabulary, 256)
 
     alike: dict[tuple[Reader, Reader, bool], list[Hashable]] = defaultdict(

@@ -17,7 +17,7 @@ from tallymark.messages.message import Message
 from tallymark.records import Label
 
 SIGNS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_DAY_OR_MONTH_FIRST = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b")
+_CODE = re.compile(r"[A-Z]{1,3}|[^\W\d]*[ _-]?\d+[^\W\d]{0,2}|\d{4}-?[A-Z]\d+")
 _IN_QUOTES = re.compile(r"""(['"])(.*)\1""", re.DOTALL)
 
 
@@ -72,21 +72,40 @@ class Condition(NamedTuple):
         texts = [str(spelled(name)).strip() for name in names]
         if is_ordering and value in order:
             return compare(np.array([order.index(text) if text in order else -1 for text in texts]), order.index(value))
-        if (number := self.number) is not None and (is_ordering or not re.match(r"0\d", value)):
+        is_spelt = not is_ordering and (
+            re.match(r"0\d", value) or (re.fullmatch(r".*\.\d+0", value) and value in texts)
+        )
+        if (number := self.number) is not None and not is_spelt:
             numbers = [as_number(text) for text in texts]
             words = [
                 text for text, each in zip(texts, numbers, strict=True) if each is None and not means_missing(text)
             ]
             if is_ordering and words:
-                raise self._unfit(words, Message("a value written like those", "与之写法相同的值"))
+                raise self._unfit(
+                    words,
+                    Message(
+                        "one of those by = or !=, or make the column plain numbers",
+                        "其中之一（用 = 或 !=）；或把该列改为纯数字",
+                    ),
+                )
             return np.array([self.sign == "!=" if each is None else compare(each, number) for each in numbers], bool)
-        if not is_ordering:
-            return compare(np.array(texts, object), value)
-        if all(as_number(text) is not None or means_missing(text) for text in texts[:100]):
+        if (
+            number is None
+            and all(as_number(text) is not None or means_missing(text) for text in texts[:100])
+            and not means_missing(value)
+        ):
             raise self._unfit(texts, Message("a number", "数字"))
-        if day is not None or order or any(map(_DAY_OR_MONTH_FIRST.match, [value, *texts[:100]])):
-            wanted = Message("one of those, and write dates year first", "其中之一；日期请以年份开头")
-            raise self._unfit(texts, wanted)
+        if not is_ordering:
+            if value not in texts and (alike := [text for text in texts if text.casefold() == value.casefold()]):
+                raise self._unfit(alike, Message("the value as it is spelt there", "与之写法完全相同的值"))
+            return compare(np.array(texts, object), value)
+        if order or not all(_CODE.fullmatch(text) or means_missing(text) for text in (value, *texts[:100])):
+            wanted = (
+                "one of those by = or !=: only numbers, dates with the year first and codes such as B2 have an order"
+            )
+            raise self._unfit(
+                texts, Message(wanted, "其中之一（用 = 或 !=）：只有数字、以年份开头的日期和 B2 这样的代码才有先后")
+            )
         return np.array([compare(natural_key(text), natural_key(value)) for text in texts], bool)
 
     def _unfit(self, examples: Sequence[object] | Array, wanted: Message) -> InputError:

@@ -12,14 +12,18 @@ import numpy as np
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column, from_objects
 from tallymark.inputs.containers import library_of
-from tallymark.inputs.words import spelled
+from tallymark.inputs.words import MISSING_LABELS, spelled
+from tallymark.messages.errors import InputError
 from tallymark.messages.message import Text
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+EMPTY_SET = "[]"
 
 _ITEM = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+(?:\.\d*)?(?:e[-+]?\d+)?|[Tt]rue|[Ff]alse"""
 _ITEMS = rf"\s*(?:(?:{_ITEM})(?:\s*,\s*|\s+|(?=[\]}})])))*"
 _WRITTEN = re.compile(rf"\[{_ITEMS}\]|\{{{_ITEMS}\}}|\((?=\s*['\")]){_ITEMS}\)|set\(\)")
+_BARE = re.compile(r"\[[^\[\]]*\]")
+_NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_ITEM})\)")
 
 
 def collections_in(source: ArrayLike) -> list[ArrayLike] | None:
@@ -50,6 +54,12 @@ def as_written(cells: Sequence[ArrayLike], name: Text) -> Column:
     def text_of(cell: ArrayLike) -> str | None:
         if not isinstance(cell, COLLECTIONS):
             return json.dumps([cell]) if isinstance(cell, str | int) else None
+        if any(isinstance(item, (*COLLECTIONS, dict)) for item in cell):
+            raise InputError(
+                "{name} holds lists within lists. Give each row one flat list of labels.",
+                "{name} 含有嵌套的列表。请为每行提供一个不嵌套的标签列表。",
+                name=name,
+            )
         if (key := tuple(cell)) not in written:
             items = [spelled(item.item() if isinstance(item, np.generic) else item) for item in key]
             written[key] = json.dumps(items if not isinstance(cell, set | frozenset) else list(map(str, items)))
@@ -58,15 +68,21 @@ def as_written(cells: Sequence[ArrayLike], name: Text) -> Column:
     return from_objects(list(map(text_of, cells)), name)
 
 
-def is_written_list(text: object) -> bool:
-    return isinstance(text, str) and _WRITTEN.fullmatch(text) is not None
+def are_written_lists(cells: Sequence[object]) -> bool:
+    """Words in brackets, such as [PAD], are not; but beside [a, b], as Spark writes it, [a] is."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell not in MISSING_LABELS]
+    if not texts or not all(_WRITTEN.fullmatch(text) or _BARE.fullmatch(text) for text in texts):
+        return False
+    return any(_WRITTEN.fullmatch(text) or "," in text or "('" in text for text in texts)
 
 
 def items_of(text: str, separator: str | None) -> list[str | float]:
     """A written list's items, or the parts between separators. Anything else is one label."""
-    if not is_written_list(text):
-        return [part for each in (text.split(separator) if separator else [text]) if (part := each.strip())]
-    return [_value_of(item) for item in re.findall(_ITEM, text)]
+    if _WRITTEN.fullmatch(plain := _NUMPY_SCALAR.sub(r"\1", text)):
+        return [_value_of(item) for item in re.findall(_ITEM, plain)]
+    if _BARE.fullmatch(text) and (separator or ",") == ",":
+        text, separator = text[1:-1], ","
+    return [part for each in (text.split(separator) if separator else [text]) if (part := each.strip())]
 
 
 def _value_of(item: str) -> str | float:

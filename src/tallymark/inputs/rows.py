@@ -12,7 +12,10 @@ from tallymark.inputs.labels import share_vocabulary
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message
 
-Role = Literal["truth", "pred", "score", "class_scores", "weight", "count", "amount", "by", "cluster", "held_out"]
+Role = Literal[
+    "truth", "pred", "score", "class_scores", "value",
+    "weight", "count", "amount", "by", "cluster", "id", "model_column", "fold", "query", "held_out",
+]  # fmt: skip
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
 Value = TypeVar("Value")
 
@@ -21,7 +24,18 @@ WEIGHT: Key = ("weight", "")
 COUNT: Key = ("count", "")
 AMOUNT: Key = ("amount", "")
 CLUSTER: Key = ("cluster", "")
-PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores")
+MODEL: Key = ("model_column", "")
+QUERY: Key = ("query", "")
+FOLD: Key = ("fold", "")  # all fold columns as one
+PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores", "value")
+GROUPING: tuple[Role, ...] = (
+    "by",
+    "cluster",
+    "id",
+    "model_column",
+    "fold",
+    "query",
+)  # Their values are only told apart.
 
 
 class Rows:
@@ -94,8 +108,8 @@ def _joined(parts: list[Column]) -> Column:
         filled = [part for part in parts if part.missing is None or not part.missing.all()]
         codes, names = share_vocabulary(filled, [Message("a batch", "某一批次")] * len(filled))
         recoded = {id(part): values for part, values in zip(filled, codes, strict=True)}
-        arrays = [recoded.get(id(part), np.zeros(len(part.values), np.int32)) for part in parts]
+        arrays = [recoded.get(id(part), np.zeros(part.values.shape, np.int32)) for part in parts]
     if all(part.missing is None for part in parts):
         return Column(np.concatenate(arrays), names)
-    gaps = [np.zeros(len(part.values), bool) if part.missing is None else part.missing for part in parts]
+    gaps = [np.zeros(part.values.shape, bool) if part.missing is None else part.missing for part in parts]
     return Column(np.concatenate(arrays), names, np.concatenate(gaps))

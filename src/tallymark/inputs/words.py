@@ -13,6 +13,8 @@ from tallymark.kernels.compiling import Array
 from tallymark.records import Label
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n")
+# Among text labels, as programs write them. Other spellings, such as "none" and "na", are more often classes.
+MISSING_LABELS = frozenset(("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"))
 
 _DATE = re.compile(
     r"(\d{4})(?:[-/年]|\.(?=\d+\.))(\d{1,2})"
@@ -70,6 +72,11 @@ def spelled(value: object) -> Label:
     if isinstance(value, float | np.floating) and np.isfinite(value):
         return int(value) if value.is_integer() else float(str(value))
     return str(value)
+
+
+def as_word(cell: object) -> str:
+    """The same for a value in any format of file, and in any case."""
+    return str(spelled(cell)).strip().removesuffix(".0").casefold()
 
 
 def natural_key(value: Label | None) -> tuple[object, ...]:

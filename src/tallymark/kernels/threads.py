@@ -132,3 +132,8 @@ def in_blocks(work: Callable[[slice], Result], size: int, step: int = BLOCK) -> 
 def map_if_large(work: Callable[[Item], Result], items: Sequence[Item], rows: float) -> list[Result]:
     """Use threads only if the items, with `rows` between them, are large enough to outweigh Python's lock."""
     return map_threads(work, items) if rows >= WORTH_A_THREAD * len(items) else [work(item) for item in items]
+
+
+def map_if_medium(work: Callable[[Item], Result], items: Sequence[Item], rows_of_each: int) -> list[Result]:
+    """The same, except for items so large that each keeps every thread busy, and two at once only take more memory."""
+    return map_if_large(work, items, rows_of_each * len(items) if rows_of_each <= 4 * BLOCK else 0)

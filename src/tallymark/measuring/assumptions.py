@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tallymark.catalogue.custom import RowMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.selection import without_noun
-from tallymark.inputs.rows import CLUSTER
+from tallymark.inputs.rows import CLUSTER, FOLD
 from tallymark.messages.errors import listed
 from tallymark.messages.message import Message, Option, Text, joined, series, with_relative_paths
 from tallymark.tasks.inferring import infer_task
@@ -17,6 +17,7 @@ from tallymark.tasks.model import Model
 def assumptions(data: TalliedData, models: Sequence[Model]) -> list[Text]:
     return [
         *map(with_relative_paths, data.notes),
+        *data.schema.notes,
         *_of_task(data),
         *data.task.assumptions(data, models),
         *_of_own_metrics(data, models[-1]),
@@ -32,8 +33,7 @@ def _of_own_metrics(data: TalliedData, model: Model) -> Iterator[Message]:
 
 
 def _of_task(data: TalliedData) -> Iterator[Message]:
-    if data.options.task is None:
-        because = infer_task(data.values, data.schema, data.options)[1]
+    if data.options.task is None and (because := infer_task(data.values, data.schema, data.options)[1]):
         yield Message(
             "The task is {task}: {because}.", "任务为{task}：{because}。", task=data.task.title, because=because
         )
@@ -48,6 +48,8 @@ def _of_rows(data: TalliedData) -> Iterator[Message]:
             conditions=joined(data.schema.conditions, " and ", " 且 ") if data.schema.conditions else Option("where"),
             count=unmet.rows,
         )
+    if FOLD in data.schema.titles:
+        yield Message("Each metric is the mean over the folds.", "各指标均为各折的平均值。")
     if data.schema.counted_by is not None:
         yield Message(
             "Each row of the table stands for as many rows as {column} says.",

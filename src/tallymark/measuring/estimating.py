@@ -5,20 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tallymark.catalogue import Metric
+from tallymark.catalogue.record import RankMetric
 from tallymark.display.formats import figure
 from tallymark.engine.data import Requests, TalliedData, Variances
 from tallymark.engine.groups import Group
 from tallymark.inference import reasons
+from tallymark.inference.design import Design
 from tallymark.inference.estimates import RowVariances, estimates, needs_rows, point_estimates
 from tallymark.inference.estimator import Caution, Swapping
-from tallymark.inference.paired import Difference, Swaps, compare
+from tallymark.inference.paired import Correction, Difference, Swaps, against_the_best, compare, holm
 from tallymark.inference.row_variance import LEFT_OUT, Request
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import map_if_medium
 from tallymark.measuring.sampling import design_of
 from tallymark.messages.message import Message
 from tallymark.records import Comparison, Estimate
@@ -46,7 +50,10 @@ def why_flattered(model: Model) -> Message | None:
 
 
 class Estimating:
-    """Of the metrics that each model has an estimator for. Only the `detailed` get intervals and comparisons."""
+    """Of the metrics that each model has an estimator for. Only the `detailed` get intervals and comparisons.
+
+    `rivals` are further pairs, each of a model and the best, to compare on the first of those metrics alone.
+    """
 
     def __init__(
         self,
@@ -55,8 +62,10 @@ class Estimating:
         estimators: Mapping[Model, Estimators],
         pairs: Sequence[Pair],
         detailed: Sequence[Metric],
+        rivals: Sequence[Pair] = (),
     ) -> None:
         self.data, self.groups, self.pairs, self.detailed = data, groups, pairs, detailed
+        self.rivals = rivals
         self.estimators = {model.name: own for model, own in estimators.items()}
         self.design = design_of(data, groups)
         self.models = {model.name: model for model in estimators}
@@ -72,10 +81,20 @@ class Estimating:
             for model, own in self.estimators.items()
         }
         comparisons = [
-            [test for metric in self.detailed for test in self._comparisons(metric, at)] if self.pairs else []
+            [test for metric in self.detailed for test in self._comparisons(metric, at, self._pairs_with(metric), holm)]
+            if self.pairs
+            else []
             for at in range(len(self.groups))
         ]
         return Estimated(estimated, comparisons)
+
+    def against_the_best(self) -> list[Comparison]:
+        """Of the first group, once it has run."""
+        return self._comparisons(self.detailed[0], 0, list(self.rivals), against_the_best)
+
+    def estimate_at(self, model: str, confidence: float) -> Estimate:
+        """The first metric of the first group again, at another level."""
+        return self._estimates(model, self.detailed[0], replace(self.design, confidence=confidence, resamples=None))[0]
 
     def _value(self, model: str, metric: Metric, basis: Metric | None = None) -> Array:
         """With `basis`, that of the metric whose test this one shares, by the same estimator."""
@@ -100,10 +119,13 @@ class Estimating:
             if metric.name in own and needs_rows(own[metric.name], metric, self.design)
         ]
         paired = [(pair, metric) for metric in wanted for pair in self._pairs_with(metric)]
+        paired += [(pair, metric) for metric in wanted if metric is self.detailed[0] for pair in self.rivals]
         requests: Requests = {}
         for at, group in enumerate(self.groups if singles or paired else ()):
             if self.design.clusters is not None and self.data.rows_in_memory(group) is None:
                 continue
+            if len(self.models) > 2:
+                map_if_medium(partial(self._place_rows, at), list(self.models), int(self.design.rows[at]))
             found: dict[Hashable, Request] = {}
             for model, metric in singles:
                 if request := self._request(model, metric, metric, at):
@@ -115,6 +137,12 @@ class Estimating:
             if found:
                 requests[group] = found
         return requests
+
+    def _place_rows(self, at: int, model: str) -> None:
+        """Influences on a ranking take a sort, and are kept with the rows. Several models can sort at once."""
+        for metric in self.detailed:
+            if isinstance(metric, RankMetric) and not metric.no_interval and metric.name in self.estimators[model]:
+                self._request(model, metric, metric, at)
 
     def _request(self, model: str, metric: Metric, basis: Metric, at: int) -> Request | None:
         if math.isnan(self._value(model, metric, basis)[at]):
@@ -143,27 +171,35 @@ class Estimating:
     def _row_variances(self, at: int, key: Hashable) -> RowVariances:
         return RowVariances(self._variance(at, key), self._variance(at, (LEFT_OUT, key), 0.0))
 
-    def _estimates(self, model: str, metric: Metric) -> list[Estimate]:
+    def _estimates(self, model: str, metric: Metric, design: Design | None = None) -> list[Estimate]:
         if (reason := self._why_flattered(model, metric)) or metric not in self.detailed:
             return point_estimates(metric, self._value(model, metric), reason)
         estimator, from_rows = self.estimators[model][metric.name], None
         if needs_rows(estimator, metric, self.design):
             each = [self._row_variances(at, ("own", model, metric.name)) for at in range(len(self.groups))]
             from_rows = RowVariances(*np.array(each).T)
-        return estimates(estimator, metric, self.design, from_rows, self.models[model].tuning_variance(metric))
+        return estimates(
+            estimator, metric, design or self.design, from_rows, self.models[model].tuning_variance(metric)
+        )
 
-    def _comparisons(self, metric: Metric, at: int) -> list[Comparison]:
-        if not (pairs := self._pairs_with(metric)):
+    def _comparisons(self, metric: Metric, at: int, pairs: list[Pair], correct: Correction) -> list[Comparison]:
+        if not pairs:
             return []
         for model in self.models:
             if reason := self._why_flattered(model, metric):
                 return [Comparison(*pair, metric.name, math.nan, reason=reason) for pair in pairs]
         differences = [self._difference(pair, metric, metric, at) for pair in pairs]
-        tests = compare(metric, differences, self.design, at)
+        tests = compare(metric, differences, self.design, at, correct)
         if (basis := self.estimators[pairs[0].model][metric.name].tested_as(metric, at)) is not metric:
-            decided = compare(basis, [self._difference(pair, metric, basis, at) for pair in pairs], self.design, at)
+            decided = compare(
+                basis, [self._difference(pair, metric, basis, at) for pair in pairs], self.design, at, correct
+            )
             tests = [_following(metric, *both) for both in zip(tests, decided, strict=True)]
-        return [_if_it_shows(test, metric, given) for test, given in zip(tests, differences, strict=True)]
+        shown = [_if_it_shows(test, metric, given) for test, given in zip(tests, differences, strict=True)]
+        if (queries := self.data.schema.queries) is None:
+            return shown
+        per_query = queries.rows / self.data.whole.size.rows
+        return [replace(test, rows_needed=test.rows_needed and round(test.rows_needed * per_query)) for test in shown]
 
     def _difference(self, pair: Pair, metric: Metric, basis: Metric, at: int) -> Difference:
         own, base = (self.estimators[model][metric.name] for model in pair)
@@ -198,7 +234,7 @@ def _following(metric: Metric, test: Comparison, basis: Comparison) -> Compariso
     if basis.difference and (test.low <= 0 <= test.high) != (basis.low <= 0 <= basis.high):
         low, high = sorted(end * test.difference / basis.difference for end in (basis.low, basis.high))
         test = replace(test, low=low, high=high)
-    return replace(test, p_value=basis.p_value, outcome=basis.outcome)
+    return replace(test, p_value=basis.p_value, outcome=basis.outcome, rows_needed=basis.rows_needed)
 
 
 def _if_it_shows(test: Comparison, metric: Metric, given: Difference) -> Comparison:

@@ -19,10 +19,15 @@ from tallymark.formulas import ranking
 from tallymark.formulas.ranking import Scan
 from tallymark.inference.estimates import estimates
 from tallymark.inference.reasons import NEEDS_ROWS
+from tallymark.inputs.rows import FOLD
+from tallymark.kernels.threads import map_if_large
 from tallymark.measuring.estimating import Estimated, Estimating, Pair, why_flattered
+from tallymark.measuring.leaderboard import LEAST_MODELS, best_first, leaderboard
 from tallymark.measuring.metric_choice import chosen_metrics, described
 from tallymark.measuring.sampling import design_of, inflation_by_clusters
 from tallymark.measuring.standing import standing
+from tallymark.messages.errors import InputError, listed
+from tallymark.messages.message import Option
 from tallymark.records import Estimate, ModelResult, Outcome
 from tallymark.tasks.estimators import prepare
 from tallymark.tasks.model import Model
@@ -42,23 +47,37 @@ class Measurements:
 
     def __init__(self, data: TalliedData, scans: Sequence[ScanMaker[object]] = ()) -> None:
         self.data, self.classes = data, data.classes
-        self.models = [data.task.model(data, name) for name in data.schema.models]
+        baseline, *challengers = _baseline_first(data)
+        self.models = [data.task.model(data, name) for name in (baseline, *challengers)]
         self.metrics = chosen_metrics(data, self.models)
         self.headline = self.metrics[0]
         self.infos = described(data, self.metrics)
-        baseline, *challengers = data.schema.models
         self.pairs = [Pair(name, baseline) for name in challengers]
         for model in self.models:
             model.cross_fit()
-        prepared = {
-            model: prepare(model, [EVERYTHING], self.metrics, self._with_variance(self.metrics), _made(scans, model))
-            for model in self.models
-        }
+        with_variance = self._with_variance(self.metrics)
+        each = map_if_large(
+            lambda model: prepare(model, [EVERYTHING], self.metrics, with_variance, _made(scans, model)),
+            self.models,
+            0 if FOLD in data.schema.titles else data.whole.size.rows * len(self.models),
+        )
+        prepared = dict(zip(self.models, each, strict=True))
         self.estimators = {model: own.estimators for model, own in prepared.items()}
         self._scanned = {model: own.scanned for model, own in prepared.items()}
-        estimated = Estimating(data, [EVERYTHING], self.estimators, self.pairs, self.metrics).run(self.metrics)
+        self.ranking = self._ranking()
+        rivals = [Pair(name, self.ranking[0]) for name in self.ranking[1:] if len(self.models) >= LEAST_MODELS]
+        estimating = Estimating(data, [EVERYTHING], self.estimators, self.pairs, self.metrics, rivals)
+        estimated = estimating.run(self.metrics)
         self.results = {model.name: self._result(model, estimated) for model in self.models}
         (self.comparisons,) = estimated.comparisons
+        self.leaderboard = leaderboard(self.ranking, self.results, estimating)
+
+    def _ranking(self) -> list[str]:
+        headline = self.headline
+        able = {model.name: own[headline.name] for model, own in self.estimators.items() if headline.name in own}
+        if len(able) < 2:
+            return list(able)
+        return best_first({name: float(estimator.values(headline)[0]) for name, estimator in able.items()}, headline)
 
     def _with_variance(self, metrics: Sequence[Metric]) -> list[str]:
         return [metric.name for metric in metrics] if self.data.options.confidence else []
@@ -141,8 +160,24 @@ class Measurements:
             return found
         design = design_of(self.data, [EVERYTHING])
         design = dataclasses.replace(design, confidence=0.95, clusters=None, holding_each_class=None, resamples=None)
-        estimator = prepare(model, [EVERYTHING], [metric], [metric.name]).estimators[metric.name]
-        return estimates(estimator, metric, design, None)[0]
+        estimators = prepare(model, [EVERYTHING], [metric], [metric.name]).estimators
+        if FOLD in self.data.schema.titles:
+            estimating = Estimating(self.data, [EVERYTHING], {model: estimators}, [], [metric])
+            estimating.design = design
+            return estimating.run([metric]).estimates[model.name][metric.name][0]
+        return estimates(estimators[metric.name], metric, design, None)[0]
+
+
+def _baseline_first(data: TalliedData) -> list[str]:
+    names, baseline = data.schema.models, data.options.baseline
+    if baseline is not None and baseline not in names:
+        raise InputError(
+            "{given} is not one of the models. Choose from {names}.",
+            "{given} 不是其中的模型。可选：{names}。",
+            given=Option("baseline", baseline),
+            names=listed(names, 20),
+        )
+    return sorted(names, key=lambda name: name != baseline)
 
 
 def _made(scans: Sequence[ScanMaker[object]], model: Model) -> dict[Hashable, Scan]:

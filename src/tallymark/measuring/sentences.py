@@ -35,14 +35,33 @@ say = Phrasebook(
         ),
         "setback": ("But {model} is clearly worse on {metrics}.", "但 {model} 在以下指标上明显更差：{metrics}。"),
         "setback.metric": ("{metric} ({value} against {baseline_value})", "{metric}（{value} 对 {baseline_value}）"),
-        "many": (
-            "Compared with {baseline} on {metric}, {clauses}.",
-            "以 {metric} 衡量，与 {baseline} 相比：{clauses}。",
+        "rows_needed": ("About {rows} rows would settle it.", "约需 {rows} 条样本才能分出高下。"),
+        "no_number": ("No practical number of rows would settle it.", "差异太小，现实的样本量都难以分出高下。"),
+        "many.clear": (
+            "{model} is clearly the best of {count} models: {metric} {value}{interval}.",
+            "{model} 明显是 {count} 个模型中最好的：{metric} 为 {value}{interval}。",
         ),
-        "many.better": ("{models} did better", "{models} 更好"),
-        "many.worse": ("{models} did worse", "{models} 更差"),
-        "many.unclear": ("{models} showed no clear difference", "{models} 没有明显差异"),
-        "many.untested": ("{models} went untested", "{models} 未经检验"),
+        "many.tied": (
+            "{model} is the best of {count} models on these rows: {metric} {value}{interval}.",
+            "在这些样本上，{model} 是 {count} 个模型中最好的：{metric} 为 {value}{interval}。",
+        ),
+        "many.ties": ("Tied with it: {models}.", "与它没有明显差异的有：{models}。"),
+        "many.rows_needed": (
+            "About {rows} rows would settle its lead over {model}.",
+            "约需 {rows} 条样本才能确认它优于 {model}。",
+        ),
+        "many.no_number": (
+            "No practical number of rows would settle its lead over {model}.",
+            "现实的样本量都难以确认它优于 {model}。",
+        ),
+        "many.untested": (
+            "{model} is the best of {count} models on these rows, untested: {metric} {value}.",
+            "在这些样本上，{model} 是 {count} 个模型中最好的（未作检验）：{metric} 为 {value}。",
+        ),
+        "many.undecided": (
+            "{model} is the best of {count} models on these rows, with no verdict ({reason}): {metric} {value}.",
+            "在这些样本上，{model} 是 {count} 个模型中最好的，但无法作出结论（{reason}）：{metric} 为 {value}。",
+        ),
         "undefined": ("{metric} is undefined: {reason}.", "{metric} 无定义：{reason}。"),
         "alone": ("{metric} is {value}{interval}.", "{metric} 为 {value}{interval}。"),
         "unjudged": (

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 
 from tallymark.catalogue import Metric
-from tallymark.display.formats import figure, level
+from tallymark.display.formats import count, figure, level
 from tallymark.measuring.measurements import Measurements
 from tallymark.measuring.sentences import say
-from tallymark.messages.message import Message, Text, joined, sentences, series
+from tallymark.messages.message import Message, Text, sentences, series
 from tallymark.records import Comparison, ModelResult
 
 NOTABLE_SCORE_GAP, NOTABLE_LOSS_RATIO = 0.02, 1.1
-MOST_SETBACKS = 2
+MOST_TIED = 6
 
 
 def verdict(measured: Measurements) -> Message:
@@ -20,21 +20,43 @@ def verdict(measured: Measurements) -> Message:
     tests = [test for test in measured.comparisons if test.metric == headline.name]
     if not tests or all(math.isnan(test.difference) for test in tests):
         return _of_one(measured)
-    first = _of_two(measured, tests[0]) if len(tests) == 1 else _of_many(headline, tests)
-    clear = [test for test in tests if test.outcome == "better" or (test.outcome == "worse" and len(tests) == 1)]
-    setbacks = [sentence for test in clear if (sentence := _setback(measured, test))]
-    return sentences([first, *setbacks[:MOST_SETBACKS]])
+    if measured.leaderboard:
+        best = measured.leaderboard[0].model
+        first = _of_many(measured)
+        clear = [test for test in tests if (test.model, test.outcome) == (best, "better")]
+    else:
+        first = [_of_two(measured, tests[0]), *_how_many_more(tests[0])]
+        clear = [test for test in tests if test.outcome != "unclear"]
+    return sentences([*first, *filter(None, (_setback(measured, test) for test in clear))])
 
 
-def _of_many(headline: Metric, tests: list[Comparison]) -> Message:
-    kinds = {
-        kind: [test.model for test in tests if _kind(test) == kind]
-        for kind in ("better", "worse", "unclear", "untested")
+def _of_many(measured: Measurements) -> list[Message]:
+    headline, (best, *others) = measured.headline, measured.leaderboard
+    value, low, high = best.estimate.value, best.estimate.low, best.estimate.high
+    told = {
+        "model": best.model,
+        "count": len(measured.ranking),
+        "metric": _title(measured.results[best.model], headline),
+        "value": figure(value, headline),
+        "interval": _interval(low, high, measured, False, value),
     }
-    parts = [say(f"many.{kind}", models=series(models, 6)) for kind, models in kinds.items() if models]
-    if kinds["untested"] and (reason := next(test.reason for test in tests if _kind(test) == "untested")):
-        parts[-1] = say("because", clause=parts[-1], reason=reason)
-    return say("many", metric=headline.caption, baseline=tests[0].baseline, clauses=joined(parts, "; ", "；"))
+    tests = [each.behind for each in others if each.behind is not None]
+    if measured.data.options.confidence is None or headline.no_interval:
+        return [say("many.untested", **told)]
+    if all(math.isnan(test.low) for test in tests):
+        return [say("many.undecided", reason=tests[0].reason, **told)]
+    if not (tied := [test for test in tests if test.outcome != "worse"]):
+        return [say("many.clear", **told)]
+    names = series([test.model for test in tied], MOST_TIED)
+    return [say("many.tied", **told), say("many.ties", models=names), *_how_many_more(tied[0], "many.")]
+
+
+def _how_many_more(test: Comparison, prefix: str = "") -> list[Message]:
+    if test.outcome != "unclear" or math.isnan(test.low) or test.reason:
+        return []
+    if test.rows_needed is None:
+        return [say(f"{prefix}no_number", model=test.model)]
+    return [say(f"{prefix}rows_needed", rows=count(test.rows_needed), model=test.model)]
 
 
 def _kind(test: Comparison) -> str:

@@ -29,7 +29,7 @@ _OUTCOME_ZH = "(标签|標籤|值|类别|類別|分类|结果)"
 _CONVENTIONS: dict[Role, str] = {
     "truth": (
         f"{_TRUE}{_OUTCOME}|{_OUTCOME}{_TRUE}|y|ytest|true|truth|actuals?|observed|obs|gold|groundtruth|gt|labels?"
-        f"|targets?|outcome|(真实|真實|实际|實際|正确|标注){_OUTCOME_ZH}?|标签|標籤|真值"
+        f"|targets?|outcome|relevance|relevant|(真实|真實|实际|實際|正确|标注){_OUTCOME_ZH}?|标签|標籤|真值"
     ),
     "pred": f"{_PREDICTED}{_OUTCOME}?|{_OUTCOME}{_PREDICTED}|yhat|forecast|(模型)?(预测|預測){_OUTCOME_ZH}?",
     "score": (
@@ -104,7 +104,7 @@ def likeliest_first(columns: Sequence[str]) -> list[str]:
 
 def conventional(role: Role, columns: Iterable[str]) -> list[str]:
     """List the columns whose names conventionally mean `role`."""
-    return [column for column in columns if re.fullmatch(_CONVENTIONS[role], fold(column))]
+    return [column for column in columns if re.fullmatch(_CONVENTIONS[role], fold(column).lstrip("."))]
 
 
 def count_roles(columns: Sequence[str]) -> int:

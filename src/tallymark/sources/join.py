@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 import polars as pl
@@ -14,7 +15,7 @@ from tallymark.sources.columns import find_column
 from tallymark.sources.part import Part
 from tallymark.sources.reader import Chunk, Reader, slices
 from tallymark.sources.table import Table
-from tallymark.sources.text import tidy_text
+from tallymark.sources.text import tidy_text, with_empty_sets
 
 EXAMPLES = 3
 
@@ -24,11 +25,11 @@ class Origin:
     """Finds a table's rows in its files again, which is cheaper than remembering where each was."""
 
     parts: Sequence[Part]
-    id_column: str
+    id_columns: Sequence[str]
 
     def locate(self, row: int) -> Text:
         for part in self.parts:
-            for chunk in part.chunks([self.id_column]):
+            for chunk in part.chunks(self.id_columns[:1]):
                 if row < chunk.frame.height:
                     return chunk.locate(row)
                 row -= chunk.frame.height
@@ -63,16 +64,16 @@ class Side:
 
 def join_tables(
     tables: Sequence[Table],
-    on: str,
+    on: Sequence[str],
     columns: Sequence[dict[str, str]],
     *,
     keep_unmatched: bool,
-    empty: Mapping[str, str] | None = None,
+    label_sets: Collection[str] = (),
 ) -> Table:
-    """Join tables on their id column. `columns[i]` maps each wanted column of table i to its name in the result.
+    """Join tables on their id columns. `columns[i]` maps each wanted column of table i to its name in the result.
 
     Ids that some table lacks are an error or, with `keep_unmatched`, rows with nulls in that table's columns.
-    `empty` has, by joined column, what stands for a cell that is there but empty.
+    `label_sets` are the joined columns in which a cell that is there but empty is an empty set.
     """
     names = [name for mapping in columns for name in mapping.values()]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -81,7 +82,7 @@ def join_tables(
             "关联后会有两列都名为 {column}。请给其中一个文件改名。",
             column=quoted(repeated[0]),
         )
-    sides = [_read_side(table, on, mapping, empty or {}) for table, mapping in zip(tables, columns, strict=True)]
+    sides = [_read_side(table, on, mapping, label_sets) for table, mapping in zip(tables, columns, strict=True)]
     ids = pl.concat([side.ids for side in sides]).unique(maintain_order=True).to_frame("id")
     rows = [
         ids.join(side.ids.to_frame("id").with_row_index("row"), on="id", how="left", maintain_order="left")["row"]
@@ -89,9 +90,9 @@ def join_tables(
     ]
     absent = [(side, ids["id"].filter(at.is_null())) for side, at in zip(sides, rows, strict=True) if at.has_nulls()]
     if absent and not keep_unmatched:
-        raise _unmatched(absent, on, ids.height)
+        raise _unmatched(absent, ", ".join(on), ids.height)
     if not pl.select(pl.all_horizontal([at.is_not_null() for at in rows]).any()).item():
-        raise _none_in_common(sides, on)
+        raise _none_in_common(sides, ", ".join(on))
     name = joined([table.name for table in tables], " + ", " + ")
     reader = Joined(
         name=name,
@@ -122,25 +123,26 @@ def join_tables(
     )
 
 
-def _read_side(table: Table, on: str, mapping: dict[str, str], empty: Mapping[str, str]) -> Side:
+def _read_side(table: Table, on: Sequence[str], mapping: dict[str, str], label_sets: Collection[str]) -> Side:
     option = Message("{option.id} in {file}", "{file} 的 {option.id}", file=table.name)
-    id_column = find_column(on, table.columns, option)
-    wanted = list(dict.fromkeys([id_column, *mapping]))
+    id_columns = [find_column(name, table.columns, option) for name in on]
+    wanted = list(dict.fromkeys([*id_columns, *mapping]))
     frames = [chunk.frame for part in table.parts for chunk in part.chunks(wanted)]
     if not frames:
         raise table.without_rows()
-    origin = Origin(table.parts, id_column)
+    origin = Origin(table.parts, id_columns)
     # Ids are compared as text, so that formats agree and 007 is not 7.
-    ids = pl.concat([tidy_text(frame[id_column], whole_numbers=True) for frame in frames])
+    each = [pl.concat([tidy_text(frame[column], whole_numbers=True) for frame in frames]) for column in id_columns]
+    ids = functools.reduce(lambda first, second: first + " · " + second, each)
     _check_ids(ids, origin, table.name)
     frame = pl.concat(frames, how="vertical_relaxed")
     values = [frame.get_column(column).alias(name) for column, name in mapping.items()]
-    filled = [tidy_text(cells).fill_null(empty[cells.name]) if cells.name in empty else cells for cells in values]
+    filled = [with_empty_sets(cells) if cells.name in label_sets else cells for cells in values]
     return Side(table.name, origin, ids, filled)
 
 
 def _check_ids(ids: pl.Series, origin: Origin, name: Text) -> None:
-    column = quoted(origin.id_column)
+    column = listed(origin.id_columns)
     if ids.has_nulls():
         raise InputError(
             "Column {column} has no id on {place} ({count:,} such in all). Give every row an id.",
@@ -155,9 +157,9 @@ def _check_ids(ids: pl.Series, origin: Origin, name: Text) -> None:
         raise InputError(
             "Column {column} of {file} has {count:,} duplicate {ids}: {examples}. "
             "The first is on {first} and on {second}. "
-            "Keep one row for each id, or choose another column with {option.id}.",
+            "Keep one row for each id, or name a further column with {option.id}.",
             "{column} 列（{file}）有 {count:,} 个重复的 {ids}：{examples}。第一个出现在 {first} 和 {second}。"
-            "请为每个 ID 只保留一行，或用 {option.id} 另选一列。",
+            "请为每个 ID 只保留一行，或用 {option.id} 再加一列。",
             column=column,
             file=name,
             count=len(repeats),

@@ -71,10 +71,17 @@ def read_numbers(chunk: Chunk, column: str, layout: Layout) -> tuple[pl.Series, 
 def _table_of(cells: pl.Series) -> pl.Series | None:
     """Lists of numbers that are all equally long, such as each row's class scores."""
     try:
-        lists = cells.str.json_decode(pl.List(pl.Float64))
+        lists = _with_commas(cells).str.json_decode(pl.List(pl.Float64))
         return lists.cast(pl.Array(pl.Float64, lists.list.len().drop_nulls()[0]))
     except POLARS_ERRORS:
         return None
+
+
+def _with_commas(lists: pl.Series) -> pl.Series:
+    """NumPy writes [ 0.5  1. ]."""
+    if lists.str.contains(",", literal=True).any():
+        return lists
+    return "[" + lists.str.strip_chars("[] ").str.replace_all(r"\.(\s|$)", "$1").str.replace_all(r"\s+", ",") + "]"
 
 
 def without_nan(values: pl.Series) -> pl.Series:

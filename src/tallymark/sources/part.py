@@ -6,7 +6,7 @@ import functools
 import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -22,7 +22,7 @@ from tallymark.sources.label_columns import read_labels
 from tallymark.sources.layout import NOTHING_NEW, Layout, Retype
 from tallymark.sources.numbers import parse_numbers, read_numbers
 from tallymark.sources.reader import BATCH_ROWS, Chunk, Reader
-from tallymark.sources.text import tidy_text
+from tallymark.sources.text import tidy_text, with_empty_sets
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,16 @@ class Part:
         wanted = layout.wanted
         columns = list(dict.fromkeys([*wanted.columns, *(condition.column for condition in wanted.conditions)]))
         for chunk in self.chunks(columns, layout.plain_floats if may_parse else frozenset(), rows):
+            unmet = ALL_MET
+            if wanted.conditions:
+                is_met, unmet = meeting(
+                    wanted.conditions, [_compared(chunk, each, layout) for each in wanted.conditions]
+                )
+                chunk = chunk.only(pl.Series(is_met).arg_true())
             if wanted.tags is not None and not self.reader.has_absent_rows:
-                chunk = replace(chunk, frame=with_empty_sets(chunk.frame, wanted.labels, wanted.tags))
-            if not wanted.conditions:
-                yield chunk, ALL_MET
-                continue
-            is_met, unmet = meeting(wanted.conditions, [_compared(chunk, each, layout) for each in wanted.conditions])
-            yield chunk.only(pl.Series(is_met).arg_true()), unmet
+                filled = [with_empty_sets(cells) if cells.name in wanted.labels else cells for cells in chunk.frame]
+                chunk = replace(chunk, frame=pl.DataFrame(filled))
+            yield chunk, unmet
 
     def chunks(self, columns: Sequence[str], floats: Set[str] = frozenset(), rows: int = BATCH_ROWS) -> Iterator[Chunk]:
         """Read raw chunks under the table's column names, none empty."""
@@ -102,19 +105,17 @@ class Part:
                 yield replace(chunk, frame=pl.DataFrame(dict(zip(stored, chunk.frame, strict=True)) | constants))
 
 
-def with_empty_sets(frame: pl.DataFrame, columns: Collection[str], separator: str) -> pl.DataFrame:
-    """A separator alone stands for no labels, where null would stand for no value."""
-    return pl.DataFrame(
-        [tidy_text(cells).fill_null(separator) if cells.name in columns else cells for cells in frame.get_columns()]
-    )
-
-
 def _compared(chunk: Chunk, condition: Condition, layout: Layout) -> tuple[Column, tuple[str, ...]]:
     """Numbers are read as elsewhere in the file, unless a float would change what they are compared with."""
     cells = chunk.frame.get_column(condition.column)
     if cells.dtype == pl.String:
         is_number = condition.number is not None and not re.match(r"0\d|-?\d{16}", str(condition.value))
-        if is_number and not (parsed := parse_numbers(cells, layout)).words.any():
+        is_spelt = condition.sign in ("=", "!=") and re.fullmatch(r".*\.\d+0", str(condition.value))  # as version 1.10
+        if (
+            is_number
+            and not (is_spelt and (cells == condition.value).any())
+            and not (parsed := parse_numbers(cells, layout)).words.any()
+        ):
             cells = parsed.accept(chunk, condition.column)[0]
         else:
             cells = tidy_text(cells)

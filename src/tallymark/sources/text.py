@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from tallymark.inputs.label_sets import EMPTY_SET
 from tallymark.inputs.words import MISSING_WORDS
 from tallymark.sources.case import fold_label
 
@@ -28,6 +29,11 @@ def tidy_text(column: pl.Series, *, whole_numbers: bool = False, fold_case: bool
     tidied = tidied.str.normalize("NFC").replace("", None)
     changed = tidied.ne_missing(spellings)
     return column.replace(spellings.filter(changed), tidied.filter(changed)) if changed.any() else column
+
+
+def with_empty_sets(labels: pl.Series) -> pl.Series:
+    """Where labels have a separator, an empty cell has none of them, and is not missing."""
+    return tidy_text(labels).fill_null(EMPTY_SET)
 
 
 def means_missing(text: pl.Series) -> pl.Series:

@@ -20,6 +20,7 @@ class MeanTally(NamedTuple):
 
     moments: Moments
     tails: Tails
+    cubes: Array  # Σw³, Σw³x, Σw³x² and Σw³x³ of those values
     constant: ConstantRow | None = None  # what every row is also measured against. Such tallies do not merge.
 
     @classmethod
@@ -28,19 +29,44 @@ class MeanTally(NamedTuple):
     ) -> MeanTally:
         def tally_block(predicted: Array, actual: Array, weights: Array | None) -> MeanTally:
             terms = row_terms(per_row, constant, actual, predicted)
-            return cls(Moments.of(terms, weights), Tails.of([np.abs(terms[1])], weights), constant)
+            return cls(
+                Moments.of(terms, weights), Tails.of([np.abs(terms[1])], weights), _cubes(terms[1], weights), constant
+            )
 
         return cls.merge(map_blocks(tally_block, pred, truth, weight, block=TERMS_BLOCK))
 
     @classmethod
     def merge(cls, parts: Sequence[MeanTally]) -> MeanTally:
-        moments, tails, constants = zip(*parts, strict=True)
-        return cls(Moments.merge(moments), Tails.merge(tails), constants[0])
+        moments, tails, cubes, constants = zip(*parts, strict=True)
+        return cls(Moments.merge(moments), Tails.merge(tails), np.sum(cubes, axis=0), constants[0])
+
+    @np.errstate(all="ignore")
+    def skew(self) -> float:
+        """Of the mean, with its sign. It is 0 where rounding would decide."""
+        sums, products = self.moments
+        mean = sums[1] / sums[0]
+        parts = self.cubes * [-(mean**3), 3 * mean**2, -3 * mean, 1]
+        spread = products[1, 1] - 2 * mean * products[0, 1] + mean**2 * products[0, 0]
+        return (
+            float(parts.sum() / spread**1.5) if abs(parts.sum()) > 1e-12 * np.abs(parts).sum() and spread > 0 else 0.0
+        )
+
+
+@np.errstate(all="ignore")
+def _cubes(values: Array, weight: Array | None) -> Array:
+    if weight is None:
+        squares = values * values
+        return np.array([len(values), values.sum(), squares.sum(), np.einsum("i,i->", squares, values)])
+    return np.cumprod([weight * weight * weight, values, values, values], axis=0).sum(axis=1)
+
+
+def as_given(truth: Array, values: Array) -> Array:
+    return values
 
 
 def row_terms(per_row: PerRow, constant: ConstantRow | None, truth: Array, pred: Array) -> Array:
-    """For each row: 1, its value, and if there is a constant its value for that."""
-    terms = [np.ones(len(truth)), per_row(truth, pred)]
+    """For each row: 1, its value, and if there is a constant its value for that. `per_row` may give a further term."""
+    terms = [np.ones(len(truth)), *np.atleast_2d(per_row(truth, pred))]
     if constant is not None:
         terms.append(per_row(truth, np.full(pred.shape, constant)))
     return np.stack(terms, dtype=np.float64)

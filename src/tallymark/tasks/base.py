@@ -16,11 +16,11 @@ from tallymark.engine.schema import Schema
 from tallymark.engine.tallies import GroupTallies, ModelTallies
 from tallymark.engine.values import ValueSummary
 from tallymark.inputs.column import Column
-from tallymark.inputs.rows import CLUSTER, TRUTH, Key, Rows
+from tallymark.inputs.rows import CLUSTER, FOLD, TRUTH, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message
 from tallymark.records import Label, TaskName
-from tallymark.tallies.means import MeanTally
+from tallymark.tallies.means import MeanTally, PerRow
 
 if TYPE_CHECKING:
     from tallymark.tasks.model import Model
@@ -53,7 +53,12 @@ class Task:
     def needs_rows(self, schema: Schema, options: Options) -> bool:
         """Whether the answer takes all rows side by side, which neither tallies nor a second pass can give."""
         is_tuned = options.rule is not None and options.rule.tuned
-        if is_tuned or CLUSTER in schema.titles or any(map(self.needs_rows_for, options.asked)):
+        if (
+            is_tuned
+            or CLUSTER in schema.titles
+            or FOLD in schema.titles
+            or any(map(self.needs_rows_for, options.asked))
+        ):
             return True
         return options.confidence is not None and self.places_rows_in_ranking(schema, options)
 
@@ -100,6 +105,9 @@ class Task:
         """What the `per_row` of a metric is given."""
         raise NotImplementedError
 
+    def per_row(self, metric: MeanMetric) -> PerRow:
+        return metric.per_row
+
     def tally_means(
         self, rows: Rows, model: str, options: Options, situation: Situation, outputs: int = 1
     ) -> dict[str, tuple[MeanTally, ...]]:
@@ -110,7 +118,9 @@ class Task:
                 continue
             if not (self.needs_rows_for(metric) or (self.walks_losses and isinstance(metric, ProbabilityLoss))):
                 reads = [self.mean_reader(metric, model, options, output) for output in range(outputs)]
-                means[metric.name] = tuple(MeanTally.of(metric.per_row, *read(rows), rows.weight) for read in reads)
+                means[metric.name] = tuple(
+                    MeanTally.of(self.per_row(metric), *read(rows), rows.weight) for read in reads
+                )
         return means
 
     # Once they are tallied
@@ -124,6 +134,10 @@ class Task:
 
     def refuse_metric(self, metric: Metric) -> None:
         """One that does not apply, if there is more to say than that."""
+
+    def fitted(self, metric: Metric, data: TalliedData) -> Metric:
+        """Its record, with whatever only the data can say of it."""
+        return metric
 
     def positive_class(self, values: ValueSummary, options: Options) -> Label | None:
         return None

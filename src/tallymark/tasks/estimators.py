@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple, NoReturn
@@ -17,13 +18,16 @@ from tallymark.catalogue.record import (
     MedianMetric,
     ProbabilityLoss,
 )
-from tallymark.engine.groups import Group
+from tallymark.engine.collector import tally_group
+from tallymark.engine.data import TalliedData
+from tallymark.engine.groups import Group, folds_of
 from tallymark.engine.tallies import present
 from tallymark.inference.error_estimator import ErrorEstimator, MedianEstimator
 from tallymark.inference.estimator import Estimator, MeanOverParts
+from tallymark.inference.fold_estimator import MeanOverFolds, Part
 from tallymark.inference.mean_estimator import MeanEstimator, TableLossEstimator
 from tallymark.inference.walk import ExtraScans, Walk
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.rows import FOLD, Rows
 from tallymark.messages.errors import InputError
 from tallymark.tallies.means import MeanTally
 from tallymark.tasks.base import PairReader
@@ -46,6 +50,38 @@ def prepare(
     extra: ExtraScans | None = None,
 ) -> Prepared:
     """Estimators of the metrics that the model can give. `extra` scans go along on the walk over its score."""
+    if FOLD not in model.data.schema.titles:
+        return _prepared(model, groups, metrics, with_variance, extra)
+    cells = fold_groups(model.data, groups)
+    inner = _prepared(model, [cell for own in cells for cell in own], metrics, with_variance, None).estimators
+    parts, numbers = [], itertools.count()
+    for group, own in zip(groups, cells, strict=True):
+        folds = folds_of(present(model.data.rows_in_memory(group)))
+        parts.append([Part(str(cell[-1].value), next(numbers), *folds[cell[-1]]) for cell in own])
+    return Prepared({name: MeanOverFolds(own, parts, model.data.schema.repeats) for name, own in inner.items()}, {})
+
+
+def fold_groups(data: TalliedData, groups: list[Group]) -> list[list[Group]]:
+    """The folds of each group, which are tallied when they are first asked for."""
+    found = []
+    for group in groups:
+        cells = {
+            (*group, condition): fold.rows for condition, fold in folds_of(present(data.rows_in_memory(group))).items()
+        }
+        for cell, rows in cells.items():
+            if cell not in data.tallies.groups:
+                data.tallies.groups[cell] = tally_group(data.task, data.options, rows)
+        found.append(list(cells))
+    return found
+
+
+def _prepared(
+    model: Model,
+    groups: list[Group],
+    metrics: Sequence[Metric],
+    with_variance: Collection[str],
+    extra: ExtraScans | None,
+) -> Prepared:
     wanted = [metric for metric in metrics if model.can_give(metric)]
     walked = [metric for metric in wanted if isinstance(metric, Walked) and _is_walked(model, metric)]
     walks = model.walks(groups, walked, with_variance, extra or {}) if walked or extra else []
@@ -105,7 +141,7 @@ def _mean_estimator(model: Model, groups: list[Group], metric: MeanMetric, outpu
     if isinstance(metric, ProbabilityLoss):
         lowest = np.array([present(own.extent).low for own in model.in_groups(groups)])
         return TableLossEstimator(metric.per_row, tallies, read, lowest)
-    return MeanEstimator(metric.per_row, tallies, read)
+    return MeanEstimator(model.data.task.per_row(metric), tallies, read)
 
 
 def _tally_in_memory(model: Model, group: Group, metric: MeanMetric, read: PairReader) -> MeanTally:

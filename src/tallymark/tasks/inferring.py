@@ -8,31 +8,54 @@ from tallymark.engine.schema import Schema
 from tallymark.engine.values import FEW_VALUES, ValueSummary
 from tallymark.evidence.labels import refuse_false_classes
 from tallymark.inputs.rows import TRUTH
-from tallymark.messages.message import Message
+from tallymark.messages.errors import InputError
+from tallymark.messages.message import Message, Option
 from tallymark.tasks.base import Task
 from tallymark.tasks.binary import Binary
 from tallymark.tasks.class_names import Undecided
+from tallymark.tasks.classification import Classification
 from tallymark.tasks.multiclass import Multiclass
 from tallymark.tasks.multilabel import Multilabel
 from tallymark.tasks.refusals import check_any_task
 from tallymark.tasks.regression import Regression
 from tallymark.tasks.score_kinds import check_score_kinds
+from tallymark.tasks.values import Queries, Values
 
-TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Multilabel, Regression)}
+TASKS: dict[str, type[Task]] = {
+    task.name: task for task in (Binary, Multiclass, Multilabel, Regression, Values, Queries)
+}
 
 
 def plan_task(values: ValueSummary, schema: Schema, options: Options) -> Task:
-    refuse_false_classes(values, schema, options)
+    if TRUTH in schema.titles:
+        refuse_false_classes(values, schema, options)
     kind = TASKS[options.task] if options.task else infer_task(values, schema, options)[0]
+    if (issubclass(kind, Values) or TRUTH not in schema.titles) and kind is not _without_truth(schema):
+        raise InputError(
+            "{given} does not fit the columns: {option.value} makes the task 'values' and {option.query} makes it "
+            "'queries'. Leave it out.",
+            "{given} 与所给的列不符：{option.value} 对应 'values'，{option.query} 对应 'queries'。请去掉该选项。",
+            given=Option("task", options.task),
+        )
+    if options.lower_is_better and kind is not Values:
+        raise InputError(
+            "{option.lower_is_better} is for {option.value}. For scores, pass {option.lower_is_positive}.",
+            "{option.lower_is_better} 仅适用于 {option.value}。分数请用 {option.lower_is_positive}。",
+        )
     task = kind.planned(values, schema, options)
     check_any_task(schema, options)
-    check_score_kinds(schema, options, task.scoring_preds)
+    if kind is not Queries:  # No kind of score changes a ranking.
+        check_score_kinds(schema, options, task.scoring_preds)
     return task
+
+
+def _without_truth(schema: Schema) -> type[Task] | None:
+    return None if TRUTH in schema.titles else Queries if schema.queries else Values
 
 
 def expects_classes(options: Options) -> bool | None:
     """Whether the truth holds classes, if the options alone say."""
-    return bool(options.labels) or (options.task and options.task != Regression.name)
+    return bool(options.labels) or (options.task and issubclass(TASKS[options.task], Classification))
 
 
 def task_for(metric: Metric, has_table_of_truth: bool) -> type[Task]:
@@ -48,8 +71,10 @@ def task_of_classes(count: int) -> type[Task]:
     return Binary if count == 2 else Multiclass
 
 
-def infer_task(values: ValueSummary, schema: Schema, options: Options) -> tuple[type[Task], Message]:
-    """The task, by the first rule that fits, and the reason."""
+def infer_task(values: ValueSummary, schema: Schema, options: Options) -> tuple[type[Task], Message | None]:
+    """The task, by the first rule that fits, and the reason if it needs one."""
+    if kind := _without_truth(schema):
+        return kind, None
     truth = values.columns[TRUTH]
     preds = [column for key, column in values.columns.items() if key != TRUTH]
     if TRUTH in schema.widths:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tallymark.display.grids import Cell, Grid
 from tallymark.display.text import Words, cell_len, shorten_apart, wrap
 
-CLEAR = "*"
+MARKS = {"better": "*", "worse": "!", "": ""}
 _GAP = 2
 _LONGEST_TITLE = 20  # of a metric; a longer text is a user's name, which is the first to be shortened
 _NARROWEST_NAME = 12
@@ -129,11 +129,11 @@ def _limits(cell: Cell) -> str:
 
 def _written(cell: Cell, interval: str) -> Cell:
     text = " ".join(filter(None, [cell.text, interval]))
-    return Cell(text + CLEAR * bool(cell.outcome), cell.limits if interval else None, outcome=cell.outcome)
+    return Cell(text + MARKS[cell.outcome], cell.limits if interval else None, outcome=cell.outcome)
 
 
 def _aligned(grid: Grid, rows: list[list[Cell]]) -> Grid:
-    """Keep digits in line in a right-aligned column where only some cells end in a star."""
+    """Keep digits in line in a right-aligned column where only some cells end in a mark."""
     for index in range(grid.name_columns, len(grid.header)):
         column = [row[index] for row in rows]
         if any(cell.outcome for cell in column) and not any(cell.limits for cell in column):

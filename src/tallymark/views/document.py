@@ -30,6 +30,8 @@ def to_dict(report: Report, lang: str = "en") -> Json:
         "positive_rate": plain(report.positive_rate),
         "weighted": report.weighted,
         "clusters": plain(report.clusters),
+        "queries": plain(report.queries),
+        "queries_left_out": report.queries_left_out,
         "labels": [plain(label) for label in report.labels],
     }
     for section in report.sections:

@@ -10,6 +10,8 @@ from tallymark.messages.message import Message
 
 def facts(report: Report, words: Words, most_models: int | None = None) -> list[str]:
     said = [words("fact.rows", rows=formats.count(report.rows))]
+    if report.queries is not None:
+        said.append(words("fact.queries", count=formats.count(report.queries)))
     if report.dropped:
         said.append(words("fact.dropped", rows=formats.count(report.dropped)))
     if report.positive is not None:

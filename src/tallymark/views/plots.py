@@ -18,7 +18,8 @@ from tallymark.records import ModelResult
 def draw(report: Report, kind: str, ax: Axes | None = None, lang: str = "en", model: str | None = None) -> Axes:
     """Draw one plot on `ax`, or on a new pyplot figure.
 
-    Curves and slices show every model unless `model` names one. The other kinds show the last by default.
+    Curves and slices show every model unless `model` names one. The other kinds show the best of a
+    leaderboard, or else the last.
     """
     section, models = _chosen(report, kind, model)
     owns_figure = ax is None

@@ -16,14 +16,15 @@ from tallymark.analyses.slices import layout as slices_layout
 from tallymark.display.grids import Grid
 from tallymark.display.text import Words
 from tallymark.records import ModelResult
-from tallymark.views.columns import CLEAR, Screen, last_interval_only, values_only, with_limits, with_margins
+from tallymark.views.columns import MARKS, Screen, last_interval_only, values_only, with_limits, with_margins
 from tallymark.views.facts import facts
 
 Block = list[str]
 
 _HEIGHT = 40
 _NARROWEST = 40
-_MOST_MODELS = 12
+_MOST_MODELS, _MOST_IN_FULL = 12, 6  # with their headline, and with every metric
+_MOST_CUTOFFS = 3
 _FEW_CLASSES = 10
 # Rows for (classes, slices), from generous to terse: the first pair that keeps to the height is used.
 _ROW_ALLOWANCES = ((5, 12), (5, 5), (3, 3), (0, 5), (0, 3), (0, 2))
@@ -34,7 +35,11 @@ def render(report: Report, lang: str = "en", width: int = 80, color: bool = Fals
     words = report.words(lang)
     screen = Screen(max(width, _NARROWEST), color, words)
     shown = report.with_fewer_models(_MOST_MODELS)
-    top = [_opening(report, words, screen), _metrics(shown, words, screen), _cutoffs(shown, words, screen)]
+    top = [
+        _opening(report, words, screen),
+        _metrics(shown, words, screen),
+        _cutoffs(report.with_fewer_models(_MOST_CUTOFFS), words, screen),
+    ]
     top += [_added(grid, screen) for section in report.sections for grid in section.screen(shown, words)]
     bottom = _closing(report, words, screen)
     for class_rows, slice_rows in _ROW_ALLOWANCES:
@@ -55,11 +60,12 @@ def _metrics(report: Report, words: Words, screen: Screen) -> Block:
     grids = _metric_grids(report, words, screen)
     lines = [line for grid in grids for line in ["", *screen.table(grid)]][1:]
     legend = [words("trivial_is")] if report.trivial else []
-    if any(cell.outcome for grid in grids for row in grid.rows for cell in row):
-        legend.append(words("clear_difference", mark=CLEAR))
+    outcomes = {cell.outcome for grid in grids for row in grid.rows for cell in row}
+    outcomes |= {test.outcome for part in report.section(Slices).slices for test in part.comparisons}
+    marks = [words(f"clearly.{each}", mark=MARKS[each]) for each in ("better", "worse") if each in outcomes]
     legend += metrics.correction_notes(report, words)
     notes = metrics.undefined_notes(report, shown, words) + metrics.withheld_notes(report, shown, words)
-    return lines + _notes(words.sentences(legend), *notes, screen=screen)
+    return lines + _notes(words.sentences(marks + legend), *notes, screen=screen)
 
 
 def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
@@ -73,7 +79,7 @@ def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
     layouts = with_limits(headline), with_margins(headline), values_only(headline)
     grids = [screen.first_that_fits(*layouts)]
     if len(shown) > 1:
-        grids.append(values_only(metrics.by_model(report, shown[1:], words)))
+        grids.append(values_only(metrics.by_model(report.with_fewer_models(_MOST_IN_FULL), shown[1:], words)))
     return grids
 
 
@@ -98,8 +104,8 @@ def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
 
 
 def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list[Block]:
-    """The last model class by class, or output by output."""
-    section, model = report.section(Classes), report.models[-1]
+    """One model class by class, or output by output."""
+    section, model = report.section(Classes), report.focus
     few_classes = 0 < len(report.labels) <= _FEW_CLASSES
     if few_classes and (len(report.models) == 1 or rows >= min(len(report.labels), 5)):
         return _all_classes(report, model, words, screen, terse=rows < 5)

@@ -104,7 +104,7 @@ class Classes(Section):
         return [Part(words("confusion_matrix"), confused), Part(words("classes"), [each], is_detail=True)]
 
     def markdown(self, report: Report, words: Words) -> list[Part]:
-        model = report.models[-1]
+        model = report.focus
         grids = [
             layout.matrix(self, report, model, words, _MOST_BRIEF_MATRIX),
             layout.classes(self, report, model, words, _MOST_BRIEF_CLASSES),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import zip_longest
 from math import ceil, isnan, nan
 
 from tallymark.analyses.report import Report, comparison_of
@@ -37,6 +37,8 @@ def on_page(report: Report, words: Words) -> Part:
     if len(report.models) == 1 and len(ordered) > _MOST_METRICS_IN_A_COLUMN:
         half = (len(ordered) + 1) // 2
         rows = [[by_metric(report, part, words) for part in (ordered[:half], ordered[half:])]]
+    elif report.leaderboard:
+        rows = rows[1:]  # The leaderboard has a part of its own.
     return Part(words("metrics"), rows, intro=words.sentences(intro), notes=notes)
 
 
@@ -53,37 +55,53 @@ def by_metric(report: Report, metrics: Sequence[MetricInfo], words: Words) -> Gr
         rows.append(row)
     if report.comparisons:
         header.append(words("difference"))
+    if not report.trivial:
+        header, rows = [header[0], *header[2:]], [[row[0], *row[2:]] for row in rows]
     return Grid(header, rows, notes=undefined_notes(report, metrics, words))
 
 
 def by_model(report: Report, metrics: Sequence[MetricInfo], words: Words) -> Grid:
-    """A row per model, for when the models are too many to be columns."""
+    """A row per model, best first, for when the models are too many to be columns."""
     scales = [report.scale(metric) for metric in metrics]
     rows = []
-    for model, name in zip(report.models, words.names([model.name for model in report.models]), strict=True):
-        row = [Cell(name)]
+    names = dict(
+        zip((model.name for model in report.models), words.names([model.name for model in report.models]), strict=True)
+    )
+    for model in _in_order(report):
+        row = [Cell(names[model.name])]
         for metric, scale in zip(metrics, scales, strict=True):
             outcome = clear_outcome(comparison_of(report.comparisons, model.name, metric.name))
             row.append(estimate_cell(model.metrics.get(metric.name), scale, words, outcome))
         rows.append(row)
     trivial = [scale(report.trivial.get(metric.name, nan)) for metric, scale in zip(metrics, scales, strict=True)]
-    rows.append(cells(words("trivial"), *trivial))
+    rows += [cells(words("trivial"), *trivial)] * any(metric.name in report.trivial for metric in metrics)
     header = [words("model"), *(title_of(report, metric, words) for metric in metrics)]
     return Grid(header, rows, notes=undefined_notes(report, metrics, words))
 
 
+def _in_order(report: Report) -> list[ModelResult]:
+    return [report.model(each.model) for each in report.leaderboard] or report.models
+
+
 def headline_by_model(report: Report, words: Words) -> Grid:
-    """Each model's headline, with its difference from the baseline."""
-    headline = report.metrics[0]
-    grid = by_model(report, [headline], words)
-    grid.header.extend([words("difference"), words("p_value")])
-    grid.rows[0].extend(cells(words("baseline"), ""))
-    grid.rows[-1].extend(cells("", ""))
-    for model, row in zip(report.models[1:], grid.rows[1:-1], strict=True):
-        comparison = comparison_of(report.comparisons, model.name, headline.name)
-        row[1] = replace(row[1], outcome="")  # the difference says it
-        p_value = comparison.p_value if comparison and not isnan(comparison.low) else nan
-        row += [difference(report, model, headline), Cell(formats.p_value(p_value))]
+    """The leaderboard: each model's headline, whether it could be the best, and its difference from the baseline."""
+    headline, placings = report.metrics[0], {each.model: each for each in report.leaderboard}
+    grid, has_ties = by_model(report, [headline], words), any(each.tied_with_best for each in report.leaderboard)
+    grid.header.extend([*[words("tied_with_best")] * has_ties, words("difference"), words("p_value")])
+    for model, row in zip_longest(_in_order(report), grid.rows):
+        if model is None:
+            row += cells(*[""] * (len(grid.header) - len(row)))
+            continue
+        placing, comparison = placings.get(model.name), comparison_of(report.comparisons, model.name, headline.name)
+        estimate = placing.estimate if placing and headline.name in model.metrics else model.metrics.get(headline.name)
+        row[1] = estimate_cell(estimate, report.scale(headline), words)
+        if has_ties and placing:
+            row.append(Cell(words("best" if placing.rank == 1 else "tied") if placing.tied_with_best else ""))
+        if model is report.models[0]:
+            row += cells(words("baseline"), "")
+        else:
+            p_value = comparison.p_value if comparison and not isnan(comparison.low) else nan
+            row += [difference(report, model, headline), Cell(formats.p_value(p_value))]
     return grid
 
 

@@ -6,9 +6,12 @@ say = Phrasebook(
     {
         "metrics": ("Metrics", "评估指标"),
         "baseline": ("baseline", "基线"),
+        "tied_with_best": ("Lead", "领先"),
+        "best": ("best", "最佳"),
+        "tied": ("tied", "并列"),
         "corrected": (
-            "p values and clear differences allow for testing several models; the intervals do not.",
-            "p 值与显著性已作多重比较校正，区间未作校正。",
+            "Marks and p values allow for the number of models, and so do the limits of those tied for the lead.",
+            "标记与 p 值已作多重比较校正；并列领先的模型，其区间也已考虑择优带来的偏差。",
         ),
         "page.cross_fitted": (
             "{mark} Cross-fitted: the cut-off is chosen on some rows and judged on others, so this is what to expect "

@@ -16,6 +16,7 @@ from tallymark.display.grids import Cell, Grid, cells, share_cell
 from tallymark.display.parts import Part
 from tallymark.display.tables import Table, kinds_of
 from tallymark.display.text import Words
+from tallymark.inputs.rows import FOLD
 from tallymark.measuring.measurements import Measurements
 from tallymark.records import ModelResult
 
@@ -35,9 +36,12 @@ class Curves(Section):
     @classmethod
     def of(cls, measured: Measurements) -> Self:
         found = measured.scanned(cls.scan).items()
+        ranked = (
+            [(model, points.over_folds(model)) for model, _ in found] if FOLD in measured.data.schema.titles else found
+        )
         return cls(
-            {model.name: curve for model, own in found if (curve := points.curve(model, own, measured.inflation))},
-            {model.name: points.deciles(model, own) for model, own in found},
+            {model.name: curve for model, own in ranked if (curve := points.curve(model, own, measured.inflation))},
+            {model.name: points.deciles(model, own) for model, own in ranked},
             {model.name: points.histogram(model, own) for model, own in found},
         )
 

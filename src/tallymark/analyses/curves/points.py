@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.analyses.curves.records import Curve, Deciles, Histogram
+from tallymark.engine.groups import EVERYTHING
+from tallymark.engine.tallies import present
 from tallymark.formulas import rates
 from tallymark.formulas.ranking import Scan, counts_at_steps, widest_gap
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.intervals import wilson
 from tallymark.records import Array
-from tallymark.tallies.scores import Span
+from tallymark.tallies.scores import Scannable, Span
 from tallymark.tasks.cutoff_choice import cost_of
+from tallymark.tasks.estimators import fold_groups
 from tallymark.tasks.scoring_model import ScoringModel
 
 _TAIL = np.geomspace(1e-6, 0.02, 60)  # PR, DET and lift curves magnify the ends.
@@ -38,10 +41,10 @@ def _edges(model: ScoringModel) -> Array:
     return np.linspace(low, high, HISTOGRAM_BINS + 1) if low < high else np.array([low - 0.5, high + 0.5])
 
 
-def points_scan(model: ScoringModel) -> Scan[Points]:
+def points_scan(model: ScoringModel, scores: Scannable | None = None) -> Scan[Points]:
     rule = model.rule
     marks = np.append(_edges(model), [] if model.threshold is None else [model.threshold])
-    positives, negatives = model.scores.totals()["weight"]
+    positives, negatives = (scores or model.scores).totals()["weight"]
     return Scan(partial(_pick, positives, negatives, marks, bool(rule and rule.has_costs)), _join)
 
 
@@ -70,6 +73,17 @@ def _pick(positives: float, negatives: float, marks: Array, with_amounts: bool, 
 
 def _join(parts: list[Array]) -> Points:
     return Points(*np.hstack([np.array([[np.inf], [0], [0], [0], [0]]), *parts]))
+
+
+def over_folds(model: ScoringModel) -> Points:
+    """Every fold flags the same share of its own rows, so that no score is ranked against another fold's."""
+    shares, each = np.union1d(SHARES, TENTHS + 1e-12).clip(0, 1), []
+    for own in model.in_groups(fold_groups(model.data, [EVERYTHING])[0]):
+        points = points_scan(model, own.scores).over(present(own.scores))
+        points.threshold[0], flagged = points.threshold[1], points.tp + points.fp
+        each.append([np.interp(shares * flagged[-1], flagged, values) for values in points])
+    thresholds, *sums = np.sum(each, axis=0)
+    return Points(np.append(np.inf, thresholds[1:] / len(each)), *sums)
 
 
 def curve(model: ScoringModel, points: Points, inflation: float) -> Curve | None:
@@ -114,7 +128,7 @@ def deciles(model: ScoringModel, points: Points) -> Deciles:
     )
     lift = rates.divide((rate, np.full(len(rows), points.tp[-1] / flagged[-1])))
     if not model.data.schema.having("weight"):
-        rows, positives = rows.astype(np.int64), positives.astype(np.int64)
+        rows, positives = (np.diff(np.rint(np.append(0, each.cumsum()))).astype(np.int64) for each in (rows, positives))
     score_from, score_to = (model.in_own_units(points.threshold[at]) for at in (ends[:-1] + 1, ends[1:]))
     return Deciles(score_from, score_to, rows, positives, rate, lift, capture, np.abs(capture - false_alarms))
 

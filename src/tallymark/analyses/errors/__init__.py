@@ -66,9 +66,7 @@ class Errors(Section):
         return [Part(words("errors"), rows, is_detail=True)]
 
     def markdown(self, report: Report, words: Words) -> list[Part]:
-        return [
-            Part(words("errors"), [[self.grid(report, report.models[-1], words, _MOST_BRIEF_OUTPUTS)]], is_detail=True)
-        ]
+        return [Part(words("errors"), [[self.grid(report, report.focus, words, _MOST_BRIEF_OUTPUTS)]], is_detail=True)]
 
     def plotted(self, kind: str, report: Report) -> Collection[str]:
         return self.points

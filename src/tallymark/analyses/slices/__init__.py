@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from math import isnan, nan
 from typing import Self
 
-from tallymark.analyses.report import Report, comparison_of, first_and_last
+from tallymark.analyses.report import Report, comparison_of
 from tallymark.analyses.section import Section
 from tallymark.analyses.slices import layout
 from tallymark.analyses.slices.findings import slice_findings
@@ -73,7 +73,7 @@ class Slices(Section):
         return {"slices": slices}
 
     def page(self, report: Report, words: Words) -> list[Part]:
-        columns, models = by_column(self.slices), first_and_last(report.models, 2)
+        columns, models = by_column(self.slices), report.detailed
         rows: list[Row] = [
             [layout.grid(report, parts, words, layout.MOST_SLICES), Plot(replace(self, slices=parts), "slices", models)]
             for parts in columns[:_MOST_COLUMNS]

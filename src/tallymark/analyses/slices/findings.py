@@ -119,7 +119,9 @@ def _weaknesses(
     sizes = np.array([measured.data.tallies.groups[part.group].size.effective for part, _ in own])
     rest, p_values = _against_the_rest(values, ses * ses, sizes)
     shortfall = values - rest if is_loss else rest - values
-    is_notable = shortfall > ((NOTABLE_LOSS_RATIO - 1) * rest if is_loss else NOTABLE_SCORE_GAP)
+    is_notable = shortfall > (
+        (NOTABLE_LOSS_RATIO - 1) * abs(rest) if is_loss or measured.headline.in_target_units else NOTABLE_SCORE_GAP
+    )
     for at in np.flatnonzero(is_notable & (p_values < alpha)):
         yield Weakness(shortfall[at], model, own[at][0], values[at], rest[at])
 

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Sequence
 from math import inf, isnan
 
-from tallymark.analyses.report import Report, comparison_of, first_and_last
+from tallymark.analyses.report import Report, comparison_of
 from tallymark.analyses.slices.records import Slice
 from tallymark.display import formats
 from tallymark.display.grids import Cell, Grid, cells, difference_cell, estimate_cell
@@ -18,8 +18,8 @@ MOST_SLICES = 40  # in a grid of the page, or in a plot
 
 def can_be_judged(report: Report, part: Slice) -> bool:
     rarer = part.rows if part.positives is None else min(part.positives, part.rows - part.positives)
-    estimate = part.models.get(report.models[-1].name, {}).get(report.metrics[0].name)
-    overall = report.models[-1].metrics.get(report.metrics[0].name)
+    estimate = part.models.get(report.focus.name, {}).get(report.metrics[0].name)
+    overall = report.focus.metrics.get(report.metrics[0].name)
     lacks_interval = estimate is None or (overall is not None and isnan(estimate.low) and not isnan(overall.low))
     return rarer >= LEAST_EVIDENCE and not lacks_interval
 
@@ -27,12 +27,12 @@ def can_be_judged(report: Report, part: Slice) -> bool:
 def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[Slice]:
     """All slices in their own order if they fit, else the poorest first of those that are large enough to judge.
 
-    Up to half of the places go to slices where the last model is clearly worse than the baseline. If none can be
+    Up to half of the places go to slices where the model in focus is clearly worse than the baseline. If none can be
     judged, the largest stand in.
     """
     if len(slices) <= most:
         return list(slices)
-    headline, last = report.metrics[0], report.models[-1].name
+    headline, last = report.metrics[0], report.focus.name
     if not (judged := [part for part in slices if can_be_judged(report, part)]):
         return heapq.nlargest(most, slices, key=lambda part: part.rows)
     slices = judged
@@ -78,7 +78,7 @@ def grid(report: Report, parts: Sequence[Slice], words: Words, most: int) -> Gri
     shown = weakest_slices(report, parts, most)
     if not shown:
         return None
-    headline, models = report.metrics[0], first_and_last(report.models, 2)
+    headline, models = report.metrics[0], report.detailed
     scale = report.scale(headline)
     with_rate = any(part.positives is not None for part in shown)
     with_difference = any(part.comparisons for part in shown)
@@ -92,9 +92,11 @@ def grid(report: Report, parts: Sequence[Slice], words: Words, most: int) -> Gri
         if with_difference:
             row.append(difference_cell(comparison_of(part.comparisons, models[-1].name, headline.name), scale))
         rows.append(row)
-    header = [heading, words("rows"), *[words("positive_share")] * with_rate]
+    header = [heading, words("rows" if report.queries is None else "queries"), *[words("positive_share")] * with_rate]
     titles = words.names([model.name for model in report.models], 40)  # look-alikes are numbered among all models
-    header += [titles[0], titles[-1]] if len(models) > 1 else [words.of(headline.title)]
+    header += (
+        [titles[report.models.index(model)] for model in models] if len(models) > 1 else [words.of(headline.title)]
+    )
     header += [words("difference")] * with_difference
     notes = [words("slices.two_models")] if len(models) < len(report.models) else []
     if len(shown) < len(parts) and (too_small := sum(not can_be_judged(report, part) for part in parts)):

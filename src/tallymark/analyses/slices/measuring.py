@@ -17,7 +17,7 @@ COUNTS_TOGETHER = 1 << 20  # classes times slices that are measured at once
 
 def _in_order(data: TalliedData, column: str) -> list[Group]:
     ranks = {value: rank for rank, value in enumerate(dict(data.schema.slice_orders).get(column, ()))}
-    groups = [group for group in data.tallies.groups if group and group[0].column == column]
+    groups = [group for group in data.tallies.groups if len(group) == 1 and group[0].column == column]
     return sorted(groups, key=lambda group: (ranks.get(str(group[0].value), len(ranks)), natural_key(group[0].value)))
 
 

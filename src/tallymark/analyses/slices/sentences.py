@@ -11,7 +11,10 @@ say = Phrasebook(
         "slices.no_value": ("Undefined in a slice", "分组内无定义"),
         "slices.no_interval": ("No interval in a slice", "部分分组无置信区间"),
         "slices.too_small": ("Slices too small to judge: {count}.", "{count} 个分组样本太少，无法判断。"),
-        "slices.two_models": ("Slices show the first and the last model.", "分组表现仅列出第一个和最后一个模型。"),
+        "slices.two_models": (
+            "Slices show the baseline and the best of the rest.",
+            "分组表现仅列出基线和其余模型中最好的一个。",
+        ),
         "slices.largest": (
             "{metric} in the largest {shown} of {total} slices",
             "样本最多的 {shown} 个分组的 {metric}（共 {total} 个）",

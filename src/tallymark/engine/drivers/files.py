@@ -13,7 +13,7 @@ from tallymark.engine.drivers.memory import Reading
 from tallymark.engine.reading import NUMERIC_ROLES, labels_of, read_rows
 from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
 from tallymark.evidence.totals import refuse_totals
-from tallymark.inputs.rows import Key
+from tallymark.inputs.rows import GROUPING, Key
 
 if TYPE_CHECKING:
     from tallymark.sources import Layout, Table
@@ -22,7 +22,7 @@ Progress = Callable[[float], None]
 
 
 def _use(key: Key) -> str:
-    return "numbers" if key[0] in NUMERIC_ROLES else "keys" if key[0] in ("by", "cluster") else "labels"
+    return "numbers" if key[0] in NUMERIC_ROLES else "keys" if key[0] in GROUPING else "labels"
 
 
 def first_layout(table: Table, reading: Reading, has_classes: bool | None) -> Layout:

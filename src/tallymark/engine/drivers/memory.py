@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -12,21 +12,25 @@ from tallymark.engine.cleaning import Batch, Locate, by_position, clean, missing
 from tallymark.engine.conventions import HEAD_ROWS, Outline, inferred
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import conditions_in
+from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.reading import category_order, labels_of, read_rows
-from tallymark.engine.selection import LONE_MODEL, Arguments, Named, Selection, is_names, select
+from tallymark.engine.selection import LONE_MODEL, Arguments, Given, Named, Selection, is_names, select
 from tallymark.evidence.totals import Cells, refuse_totals
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Condition, Unmet, meeting
 from tallymark.inputs.containers import is_sparse, library_of, read_column
+from tallymark.inputs.numbers import indexes_differ
 from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
+from tallymark.kernels.threads import chunks
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Text
 
 Value = TypeVar("Value")
 
 THE_DATA = Message("the data", "数据")
+PIECE_ROWS = 1 << 18
 FIRST_COLUMNS = 3  # where the word that marks a total stands
 
 
@@ -56,7 +60,14 @@ class Frame(NamedTuple):
 
     @property
     def outline(self) -> Outline:
-        return Outline(THE_DATA, self.columns, lambda names: [_cells(self.get(name), 0, HEAD_ROWS) for name in names])
+        return Outline(
+            THE_DATA, self.columns, lambda names: [_cells(self.get(name), 0, HEAD_ROWS) for name in names], self.pieces
+        )
+
+    def pieces(self, names: Sequence[str]) -> Iterator[list[Column]]:
+        sources = [self.get(name) for name in names]
+        for rows in chunks(len(sources[0]), PIECE_ROWS):
+            yield [read_column((each.iloc if hasattr(each, "iloc") else each)[rows], "") for each in sources]
 
     def cells(self, row: int) -> list[str]:
         cells = [cell for name in self.columns[:FIRST_COLUMNS] for cell in _cells(self.get(name), row, row + 1)]
@@ -86,12 +97,21 @@ class Reading(NamedTuple):
         return list(dict.fromkeys([*named, *(condition.column for condition in self.conditions)]))
 
 
-def read_in_memory(given: Arguments, data: ArrayLike, options: Options) -> tuple[Batch, list[Text]]:
+def is_mask(where: Given) -> bool:
+    return not (where is None or is_names(where) or (isinstance(where, list | tuple) and not where))
+
+
+def read_in_memory(
+    given: Arguments, data: ArrayLike, options: Options, is_whole_table: bool = False
+) -> tuple[Batch, list[Text]]:
     """Also gives notes on what was inferred."""
-    mask = None if given.where is None or is_names(given.where) or not len(given.where) else given.where
+    mask = given.where if is_mask(given.where) else None
     if data is not None:
         given, notes = inferred(given, (frame := Frame.of(data)).outline, options)
-        return read_frame(frame, Reading.of(given, frame.columns, options), mask=mask), notes
+        reading = Reading.of(given, frame.columns, options)
+        if is_whole_table and mask is None:
+            refuse_pooling(frame.outline, reading.selection, given)
+        return read_frame(frame, reading, mask=mask), notes
     selection = select(given, None)
     # Conditions can name a slice, a model or a role.
     arrays = {role if name in ("", LONE_MODEL) else name: source for (role, name), source in selection.items()}
@@ -106,7 +126,12 @@ def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mas
     cells: Cells = frame.cells
     if conditions or mask is not None:
         is_met, unmet = _meeting(frame, conditions) if mask is None else _masked(mask)
-        kept = np.flatnonzero(is_met)
+        kept, first = np.flatnonzero(is_met), next(iter(selection.values()))
+        if indexes_differ(mask, frame.get(first[0]) if isinstance(first, Named) else first):
+            raise InputError(
+                "The pandas index of {option.where} differs from that of the rows. Align it first.",
+                "{option.where} 的 pandas 索引与数据的不同。请先对齐。",
+            )
         selection = {key: each if isinstance(each, Named) else _taken(each, is_met) for key, each in selection.items()}
         get, cells, locate = lambda name: _taken(frame.get(name), is_met), _of_kept(cells, kept), _of_kept(locate, kept)
     rows, schema = read_rows(selection, lambda key, name: get(name), options)
@@ -155,6 +180,8 @@ def _masked(mask: ArrayLike) -> tuple[Array, Unmet]:
 
 
 def _taken(source: ArrayLike, is_met: Array) -> ArrayLike:
+    if not hasattr(source, "__len__"):
+        return source  # Reading it will say what is wrong.
     if (length := source.shape[0] if is_sparse(source) else len(source)) != len(is_met):
         raise InputError(
             "{option.where} is about {rows:,} rows, but an array has {length:,}. Pass one value of each per row.",

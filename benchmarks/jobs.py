@@ -1,0 +1,96 @@
+"""Whole jobs against the tools that people use for them."""
+
+import numpy as np
+import polars as pl
+
+from benchmarks import inputs
+from benchmarks.harness import against, check_equal, duration, header, ours_timed, row, timed, wanted
+from tallymark import evaluate, metrics
+
+M = 1_000_000
+
+
+def run():
+    header("Work", "tallymark", "Peer or floor", "Its time", "Ratio")
+    for name, job in JOBS.items():
+        if wanted(name):
+            job(name)
+
+
+def _race(name, ours, peer, theirs, target, at_most=False, tolerance=1e-9):
+    """Each call gives the figures to compare. With `at_most`, the ratio is of our time to theirs."""
+    (own, result), (other, expected) = ours_timed(ours, 1), timed(theirs, 1)
+    own = min(own, timed(ours, 1)[0])
+    check_equal(result, expected, name, tolerance)
+    ratio = against(name, own / other if at_most else other / own, target, at_most)
+    row(name, duration(own), peer, duration(other), ratio)
+
+
+def _searches(rows=10 * M, length=100):
+    """trec_eval holds scores as float32, and breaks ties by name, so no two in a query are close."""
+    random = np.random.default_rng(0)
+    gain = random.choice([0, 1, 2], rows, p=[0.9, 0.07, 0.03])
+    gain[::length] = 1
+    score = (gain + random.normal(size=rows)).reshape(-1, length).argsort(1).argsort(1).ravel() + random.random(
+        rows
+    ) / 2
+    return pl.DataFrame({"query": np.arange(rows) // length, "gain": gain, "score": score})
+
+
+def _of_queries(table, names):
+    result = evaluate("gain", score="score", query="query", data=table, metrics=names)
+    return [result[name].value for name in names]
+
+
+def query_metrics(name):
+    import pytrec_eval
+
+    table = _searches()
+    names = {"ndcg@10": "ndcg_cut_10", "mrr": "recip_rank", "map": "map", "recall@10": "recall_10"}
+
+    def by_trec_eval():
+        items = [str(item) for item in range(100)]
+        judged, ranked = (
+            {
+                str(query): dict(zip(items, own, strict=True))
+                for query, own in enumerate(table[column].to_numpy().reshape(-1, 100).tolist())
+            }
+            for column in ("gain", "score")
+        )
+        each = pytrec_eval.RelevanceEvaluator(judged, set(names.values())).evaluate(ranked).values()
+        return [np.mean([own[measure] for own in each]) for measure in names.values()]
+
+    _race(name, lambda: _of_queries(table, list(names)), "pytrec-eval-terrier", by_trec_eval, 10)
+
+
+def group_auc(name):
+    table, relevant = _searches(), pl.col("gain") > 0
+    count = relevant.sum().cast(pl.Float64)
+    area = (pl.col("score").rank().filter(relevant).sum() - count * (count + 1) / 2) / count / (pl.len() - count)
+
+    def by_polars():
+        return [table.group_by("query").agg(auc=area)["auc"].mean()]
+
+    _race(name, lambda: _of_queries(table, ["group_auc"]), "a Polars rank expression", by_polars, 2)
+
+
+def leaderboard(name, **options):
+    truth, score = inputs.scores(200_000)
+    noise = np.random.default_rng(1).normal(0, 0.1, (50, len(truth)))
+    scores = {f"m{at}": 1 / (1 + np.exp(-score - own)) for at, own in enumerate(noise)}
+
+    def ours():
+        return evaluate(truth, score=scores, **options).leaderboard["value"].to_list()
+
+    def one_by_one():
+        return sorted((metrics.roc_auc_score(truth, own) for own in scores.values()), reverse=True)
+
+    _race(name, ours, "50 calls of our roc_auc_score", one_by_one, 3 if options else None, at_most=True)
+
+
+JOBS = {
+    "NDCG@10, MRR, MAP and recall@10, 10M rows": query_metrics,
+    "Group AUC, 10M rows": group_auc,
+    "Leaderboard by AUC, 50 models of 200,000 rows": lambda name: leaderboard(name, metrics="roc_auc"),
+    "Leaderboard with every default metric": leaderboard,
+}
