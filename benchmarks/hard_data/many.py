@@ -119,6 +119,21 @@ def right_or_wrong(n, share, runs):
     return draw, {"mean": share}
 
 
+@regime({"sites": 20, "count": 20}, {"sites": 10, "count": 5})
+def folds_of_sites(sites, count, n=50):
+    """Each fold holds out whole sites, at which each model has its own luck."""
+    site = np.arange(sites).repeat(n)
+
+    def draw(rng):
+        return {
+            "value": named(noises(rng, sites)[:, site] + noises(rng, len(site))),
+            "cluster": site,
+            "fold": site % count,
+        }
+
+    return draw, {"mean": 0.0}
+
+
 @regime({"n": 30, "sigma": 0.5}, {"n": 100, "sigma": 1.0}, {"n": 1000, "sigma": 1.5})
 def latencies(n, sigma):
     return lambda rng: {"value": named(np.exp(sigma * noises(rng, n)))}, {"mean": np.exp(sigma**2 / 2)}

@@ -178,3 +178,72 @@ def test_rows_needed_is_the_textbook_sample_size():
     assert test["rows_needed"] == pytest.approx(expected, rel=0.01) and f"{test['rows_needed']:,}" in result.verdict
     same = evaluate(value={"a": values[0], "b": values[0][::-1]})
     assert same.to_dict()["comparisons"][0]["rows_needed"] is None and "No practical" in same.verdict
+
+
+def test_a_check_on_a_difference_is_never_about_the_baseline():
+    two = LONG[LONG["model"].isin(["good", "noise"])]
+    assert not evaluate(data=two, **PAIRING).record_checks("delta.auc.low>=-0.01")
+
+
+def test_a_large_slice_without_a_value_fails_a_check_on_the_worst():
+    (check,) = evaluate(TRUTH, TRUTH * SHARED["shop"], by={"shop": SHARED["shop"]}).record_checks(
+        "worst.precision>=0.9"
+    )
+    assert not check.passed and "shop = 0" in check.message
+
+
+def test_a_fold_of_one_cluster_counts_by_how_it_strays():
+    site = np.arange(20).repeat(15)
+    values = RANDOM.normal(size=20)[site] + RANDOM.normal(size=ROWS)
+    plain, folded = (evaluate(value=values, cluster=site, fold=fold)["mean"] for fold in (None, site))
+    assert folded.se == pytest.approx(plain.se)
+
+
+def test_means_over_different_folds_get_no_verdict():
+    pred = {"all": np.ones(ROWS, int), "some": (SHARED["fold"] > 2) * 1}
+    (test,) = evaluate(TRUTH, pred, fold=SHARED["fold"], metrics="precision").report.comparisons
+    assert test.outcome == "unclear" and "different folds" in str(test.reason)
+
+
+def test_the_trivial_predictor_is_scored_over_the_same_folds():
+    truth = np.sort(RANDOM.normal(size=ROWS))
+    result = evaluate(truth, np.full(ROWS, truth.mean()), fold=SHARED["row"] // 60, metrics=["rmse", "r2"])
+    assert result.report.trivial == pytest.approx({name: result[name].value for name in ("rmse", "r2")})
+
+
+def test_repeats_under_other_names_are_not_pooled(tmp_path):
+    again = pd.concat([WIDE.assign(fold=WIDE["fold"] + 5 * seed) for seed in range(3)])
+    with pytest.raises(InputError, match="id='row'"):
+        evaluate("y_true", score="good", data=again, fold="fold")
+    with pytest.raises(InputError, match="several values"):
+        evaluate("y_true", score="good", data=again, fold="fold", id="row", cluster="fold")
+    runs = pd.concat([WIDE.assign(run=run) for run in range(3)])
+    assert evaluate(value="good", data=runs, id=["row", "run"]).report.clusters == ROWS
+    with pytest.raises(InputError, match="model_column="):
+        evaluate(value="y_score", data=LONG[["model", "y_score"]])
+    for name, own in LONG.groupby("model"):
+        own.drop(columns="model").to_csv(tmp_path / f"{name}.csv", index=False)
+    with pytest.raises(InputError, match="model_column='file'"):
+        evaluate(value="y_score", data=tmp_path, id="row")
+
+
+def test_a_large_shuffled_table_is_not_pooled():
+    row = RANDOM.permutation(600_000)
+    with pytest.raises(InputError, match="model_column="):
+        evaluate(
+            data={"model": row % 2, "row": row // 2, "y_true": row // 2 % 3 == 0, "y_score": RANDOM.random(len(row))}
+        )
+
+
+def test_conditions_that_leave_one_model_pool_nothing():
+    assert evaluate(data=LONG, where=["model!=poor", "model!=good", "model!=twin"]).rows == ROWS
+
+
+def test_a_model_without_any_score():
+    with pytest.raises(InputError, match="No row is left"):
+        evaluate(data=LONG.assign(y_score=LONG["y_score"].where(LONG["model"] != "twin")), missing="drop", **PAIRING)
+
+
+def test_a_page_without_a_leader(tmp_path):
+    evaluate(data=LONG.assign(y_true=1), **PAIRING).save(tmp_path / "page.html")
+    assert "undefined" in (tmp_path / "page.html").read_text(encoding="utf-8")

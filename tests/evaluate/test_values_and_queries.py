@@ -154,3 +154,22 @@ def test_users_are_ranked_apart():
 def test_what_queries_refuse(change, message):
     with pytest.raises(InputError, match=message):
         evaluate(**{"truth": [1, 0, 0, 1], "score": [4, 3, 2, 1], "query": [1, 1, 2, 2]} | change)
+
+
+def test_names_that_say_which_end_is_better():
+    data = {"latency_a": 100 + RANDOM.random(50), "latency_b": 200 + RANDOM.random(50)}
+    assert evaluate(value=list(data), data=data).report.comparisons[0].outcome == "worse"
+    assert evaluate(value=list(data), data=data, lower_is_better=False).report.comparisons[0].outcome == "better"
+    ranks = {"user": np.arange(40) // 4, "clicked": [1, 0, 0, 0] * 10, "rank": [1, 2, 3, 4] * 10}
+    assert evaluate("clicked", score="rank", query="user", data=ranks)["mrr"].value == 1
+    backwards = evaluate(ranks["clicked"], score=ranks["rank"], query=ranks["user"])
+    assert backwards.findings[0].kind == "auc_below_half"
+
+
+def test_runs_that_differ_in_more_than_their_result():
+    runs = pd.DataFrame(itertools.product("ab", range(20), (0, 1)), columns=["model", "id", "seed"])
+    runs = runs.assign(right=runs["seed"]).sample(frac=1, random_state=0)
+    options = {"value": "right", "model_column": "model", "id": "id", "by": "seed"}
+    assert evaluate(data=runs, **options).slices["mean"].to_list() == [0, 0, 1, 1]
+    with pytest.raises(InputError, match="cannot be averaged"):
+        evaluate(data=runs[1:], **options)

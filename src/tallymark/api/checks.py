@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tallymark.analyses.report import Report, comparison_of
 from tallymark.analyses.slices import Slices
-from tallymark.analyses.slices.layout import can_be_judged
+from tallymark.analyses.slices.layout import can_be_judged, has_enough_rows
 from tallymark.catalogue import NAME, is_taken, metric_named
 from tallymark.catalogue.reasons import LACKS
 from tallymark.engine.cutoff_rules import number_or_nan
@@ -66,6 +66,8 @@ def judge(report: Report, requirement: Requirement) -> Check:
         if math.isnan(found.difference if isinstance(found, Comparison) else found.value):
             lacks = Message("undefined", "无定义")
         reason = found.reason or TURNED_OFF
+        if isinstance(model, Message):
+            reason = Message("{model}: {reason}", "{model}：{reason}", model=model, reason=reason)
         message = Message(
             "{check}: {lacks} ({reason})", "{check}：{lacks}（{reason}）", check=text, lacks=lacks, reason=reason
         )
@@ -81,7 +83,9 @@ def judge(report: Report, requirement: Requirement) -> Check:
 
 def _subject(report: Report, requirement: Requirement) -> ModelResult:
     is_of_best = requirement.of_best or report.checks_the_best
-    return report.model(report.ranking[0]) if is_of_best and report.ranking else report.models[-1]
+    # A difference is from the baseline, so it is about the best of the others.
+    ranking = [name for name in report.ranking if not (requirement.of_difference and name == report.models[0].name)]
+    return report.model(ranking[0]) if is_of_best and ranking else report.models[-1]
 
 
 def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult) -> tuple[Estimate | Comparison, Text]:
@@ -101,13 +105,12 @@ def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult
         )
     figures = []
     for part in slices:
-        own = (
-            _difference(report, part.comparisons, model, name)
-            if requirement.of_difference
-            else part.models[model.name].get(name)
-        )
-        if own is not None and can_be_judged(report, part) and not math.isnan(value := _value_of(own, requirement)):
-            figures.append((value if ">" in requirement.sign else -value, own, part))
+        estimate, test = part.models[model.name].get(name), comparison_of(part.comparisons, model.name, name)
+        if estimate is None or (own := test if requirement.of_difference else estimate) is None:
+            continue
+        if can_be_judged(report, part) or (has_enough_rows(part) and math.isnan(estimate.value)):
+            value = _value_of(own, requirement) * (1 if ">" in requirement.sign else -1)
+            figures.append((-math.inf if math.isnan(value) else value, own, part))
     if not figures:
         return Estimate(
             math.nan, reason=Message("no slice is large enough to judge", "没有样本量足以判断的分组")
@@ -118,12 +121,6 @@ def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult
 
 def _value_of(found: Estimate | Comparison, requirement: Requirement) -> float:
     return float(getattr(found, requirement.end or ("difference" if isinstance(found, Comparison) else "value")))
-
-
-def _difference(report: Report, comparisons: list[Comparison], model: ModelResult, metric: str) -> Comparison | None:
-    if model is report.models[0]:  # The best is the baseline itself.
-        return Comparison(model.name, model.name, metric, 0.0, 0.0, 0.0, 0.0)
-    return comparison_of(comparisons, model.name, metric)
 
 
 def _figure_of(report: Report, requirement: Requirement, model: ModelResult) -> Estimate | Comparison:
@@ -145,7 +142,7 @@ def _figure_of(report: Report, requirement: Requirement, model: ModelResult) -> 
         )
     lacking = Estimate(math.nan, reason=LACKS.get(metric.reads) if metric else None)
     if requirement.of_difference:
-        return _difference(report, report.comparisons, model, name) or lacking
+        return comparison_of(report.comparisons, model.name, name) or lacking
     estimate = model.metrics.get(name, lacking)
     if report.leaderboard and name == report.metrics[0].name and (requirement.of_best or report.checks_the_best):
         estimate = report.leaderboard[0].estimate

@@ -15,7 +15,8 @@ from tallymark.api.evaluation import Evaluation, in_words
 from tallymark.api.opening import FileOptions, Opened, tallied
 from tallymark.api.options import options_from
 from tallymark.catalogue import Metric
-from tallymark.engine.selection import Arguments, Given
+from tallymark.engine.selection import Arguments, Given, names_in
+from tallymark.evidence.columns import LOSS_NAMES, RANK_NAMES
 from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.messages.errors import OptionError, in_language
@@ -44,7 +45,7 @@ def evaluate(
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool | str | Sequence[str] = False,
-    lower_is_better: bool = False,
+    lower_is_better: bool | None = None,
     score_kind: str | Mapping[str, str] | None = None,
     tags: str | None = None,
     weight: Given = None,
@@ -158,10 +159,23 @@ def _tallied(
     data = arguments.pop("data", None)
     given = Arguments(*[arguments.pop(name, None) for name in Arguments._fields])
     reading = FileOptions(*[arguments.pop(name, None) for name in FileOptions._fields])
-    options = options_from(arguments, caller)
+    options = options_from(_with_directions(arguments, given), caller)
     return tallied(
         data, given, reading, dataclasses.replace(options, for_checks=for_checks) if for_checks else options, progress
     )
+
+
+def _with_directions(arguments: dict[str, Any], given: Arguments) -> dict[str, Any]:
+    """Settle what the names of columns say of which end is better."""
+    values, scores = names_in(given.value), names_in(given.score)
+    if arguments.get("lower_is_better") is None:
+        arguments["lower_is_better"] = bool(values) and all(map(LOSS_NAMES.search, values))
+    lower = arguments.get("lower_is_positive")
+    if given.model_column is not None and scores and names_in(lower) == scores:  # Every model has that column.
+        arguments["lower_is_positive"] = True
+    if given.query is not None and not lower and scores and all(map(RANK_NAMES.fullmatch, scores)):
+        arguments["lower_is_positive"] = True
+    return arguments
 
 
 class Threshold(float):

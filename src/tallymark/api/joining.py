@@ -64,9 +64,8 @@ def join_on_id(
     on += [name for name in names_in(given.fold) if all(_has(table, name) for table in tables)]
     if not names_in(given.id):
         raise OptionError("With files, {option.id} must name a column.", "读取文件时，{option.id} 必须是列名。")
-    given = (
-        given if given.fold is not None else given._replace(id=None)
-    )  # The join has made sure that none comes twice.
+    if given.fold is None and len(names_in(given.id)) == 1:
+        given = given._replace(id=None)  # The join makes sure that none comes twice.
     if any(isinstance(getattr(given, role), Mapping) for role in PREDICTIONS):
         raise OptionError(
             "With {option.id}, models are named after their files. Pass column names, not a dict.",

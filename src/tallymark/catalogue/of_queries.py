@@ -21,15 +21,14 @@ def _measuring(of_ranking: Callable[[f.Ranked], Array]) -> _Arithmetic:
 
 
 # fmt: off
-METRICS = (
-    QueryMetric(
-        "group_auc", None, "higher", UNIT, ("Group AUC", "分组 AUC"),
-        ("The mean AUC within the queries that have both relevant and other rows.",
-         "同时含有相关与不相关结果的各查询内 AUC 的平均值。"),
-        **_measuring(f.auc_of), at_chance=0.5, aliases=("gauc",),
-        undefined=Message("no query has both relevant and other rows", "没有同时含相关与不相关结果的查询"),
-    ),
+GROUP_AUC = QueryMetric(
+    "group_auc", None, "higher", UNIT, ("Group AUC", "分组 AUC"),
+    ("The mean AUC within the queries that have both relevant and other rows.",
+     "同时含有相关与不相关结果的各查询内 AUC 的平均值。"),
+    **_measuring(f.auc_of), at_chance=0.5, aliases=("gauc",),
+    undefined=Message("no query has both relevant and other rows", "没有同时含相关与不相关结果的查询"),
 )
+METRICS = (GROUP_AUC,)
 
 
 def dcg(k: float) -> QueryMetric:

@@ -29,10 +29,10 @@ NOUNS = {
     "score": Message("the scores", "分数"),
 }
 FOUND_AS = {
-    "truth": ("truth {column}", "真实值 {column}"),
-    "pred": ("prediction {column}", "预测值 {column}"),
-    "score": ("score {column}", "分数 {column}"),
-    "class_scores": ("class scores {column}", "各类别分数 {column}"),
+    "truth": ("truth {column}", "真实值“{column}”"),
+    "pred": ("prediction {column}", "预测值“{column}”"),
+    "score": ("score {column}", "分数“{column}”"),
+    "class_scores": ("class scores {column}", "各类别分数“{column}”"),
 }
 
 

@@ -9,15 +9,15 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
-from tallymark.engine.groups import EVERYTHING, Group, rows_of
-from tallymark.engine.limits import WEIGHT_RANGE, check_classes_in_slices, check_slices
+from tallymark.engine.groups import EVERYTHING, Group, folds_of, rows_of
+from tallymark.engine.limits import WEIGHT_RANGE, check_classes_in_slices, check_folds_in_slices, check_slices
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
 from tallymark.engine.source import Source
 from tallymark.engine.tallies import GroupTallies, Tallies
 from tallymark.engine.values import ValueSummary
 from tallymark.inference.row_variance import Request, variances
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.rows import FOLD, Rows
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Text
 from tallymark.records import Label
@@ -52,6 +52,8 @@ class TalliedData:
             for column, count in Counter(group[0].column for group in self.tallies.groups if group).items():
                 check_slices(count, column)
             check_classes_in_slices(self.whole.width, len(self.tallies.groups) - 1)
+            if FOLD in self.schema.titles and (rows := self.rows_in_memory()) is not None:
+                check_folds_in_slices(len(folds_of(rows)), len(self.tallies.groups) - 1)
 
     @property
     def whole(self) -> GroupTallies:

@@ -9,7 +9,7 @@ MOST_LABELS_IN_SETS = 50_000
 MOST_CLASSES_TIMES_SLICES = 50_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000  # of counted rows or label sets, where they must be spelt out in memory
 MOST_MODELS = 1000  # in a model column
-MOST_FOLDS = 10_000
+MOST_FOLDS = 10_000  # also of folds times slices
 MOST_COUNT = 10**12  # of one row
 MOST_RESAMPLES = 100_000
 MOST_MATRIX_CLASSES = 10_000  # for a dense `confusion_matrix`
@@ -50,4 +50,16 @@ def check_classes_in_slices(classes: int, slices: int) -> None:
             classes=classes,
             slices=slices,
             most=MOST_CLASSES_TIMES_SLICES,
+        )
+
+
+def check_folds_in_slices(folds: int, slices: int) -> None:
+    if folds * slices > MOST_FOLDS:
+        raise InputError(
+            "{folds:,} folds in each of {slices:,} slices are over the limit of {most:,} in all. "
+            "Slice by fewer values.",
+            "{folds:,} 折乘以 {slices:,} 个分组，超过了 {most:,} 的上限。请减少分组。",
+            folds=folds,
+            slices=slices,
+            most=MOST_FOLDS,
         )

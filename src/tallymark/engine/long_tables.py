@@ -12,7 +12,7 @@ from tallymark.engine.options import Options
 from tallymark.engine.row_keys import cell, dense, described, differing, numbered
 from tallymark.engine.schema import Schema
 from tallymark.inputs.column import Column
-from tallymark.inputs.rows import MODEL, PREDICTIONS, TRUTH, Key, Rows
+from tallymark.inputs.rows import MODEL, PREDICTIONS, QUERY, TRUTH, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message, Text
@@ -36,6 +36,11 @@ def side_by_side(batch: Batch, options: Options) -> Batch:
                 title=schema.titles[key],
                 count=int(gaps.sum()),
             )
+    if len(schema.having("value")) > 1:
+        raise InputError(
+            "With {option.model_column}, {option.value} names the one result to compare. Evaluate one at a time.",
+            "使用 {option.model_column} 时，{option.value} 只能指定一项要比较的结果。请逐项评估。",
+        )
     models, names = _models(rows, schema)
     pairs, count = numbered(rows, keys)
     if count * len(names) > MOST_CELLS_PER_ROW * len(rows):
@@ -92,11 +97,25 @@ def _with_runs_paired(
             example=described(rows, keys, row),
         )
     pairs, most = cells % runs.shape[1], runs.max(axis=0)
+    others = [key for key in rows.columns if key[0] not in (*PREDICTIONS, MODEL[0]) and key not in keys]
     if ((runs == most) | (runs == 0)).all():
-        order, ends = cells.argsort(kind="stable"), runs.ravel().cumsum()
+        order, ends = np.lexsort([*(rows[key] for key in others), cells]), runs.ravel().cumsum()
         run = np.empty(len(cells), np.intp)
         run[order] = np.arange(len(cells)) - (ends - runs.ravel()).take(cells[order])
         return rows, schema, (most.cumsum() - most).take(pairs) + run
+    one_of_cell = np.empty(runs.size, np.intp)
+    one_of_cell[cells] = np.arange(len(cells))
+    for key in others:
+        if (differs := differing(rows.columns[key], np.arange(len(cells)), one_of_cell[cells])).any():
+            raise InputError(
+                "The models have unequal numbers of runs, which cannot be averaged, "
+                "as {title} varies within {example}. "
+                "Name the column that numbers the runs as a further {option.id}.",
+                "各模型的运行次数不同，而 {title} 在 {example} 内取值不同，无法取平均。"
+                "请把运行序号所在的列也加入 {option.id}。",
+                title=schema.titles[key],
+                example=described(rows, keys, int(differs.argmax())),
+            )
     means = {}
     for key in (key for key in rows.columns if key[0] == "value"):
         gaps = missing_cells(column := rows.columns[key])
@@ -125,11 +144,18 @@ def _require_every_id(
         )
     if options.missing == "error":
         model, pair = np.argwhere(is_absent)[0]
-        raise InputError(
-            "{model} lacks {count:,} of the {total:,} rows, such as {example}. "
+        of_rankings = Message(
+            "Give each model every item of a query, with its lowest score for those that it did not retrieve.",
+            "请让每个模型都包含查询的全部结果；未召回的结果给最低分。",
+        )
+        otherwise = Message(
             "Add them, or pass {option.missing:drop} to leave them out for every model.",
-            "{model} 缺少 {total:,} 行中的 {count:,} 行，如 {example}。"
             "请补全，或传入 {option.missing:drop}，对所有模型剔除这些行。",
+        )
+        raise InputError(
+            "{model} lacks {count:,} of the {total:,} rows, such as {example}. {remedy}",
+            "{model} 缺少 {total:,} 行中的 {count:,} 行，如 {example}。{remedy}",
+            remedy=of_rankings if QUERY in keys else otherwise,
             model=names[model],
             count=int(is_absent[model].sum()),
             total=places.shape[1],

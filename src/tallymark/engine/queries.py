@@ -22,6 +22,7 @@ from tallymark.inputs.words import as_number
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_threads
 from tallymark.messages.errors import InputError, listed
+from tallymark.messages.message import Option
 from tallymark.tallies.ordering import Grouping, gather, sort_with_rows
 
 ROWS_TOGETHER = 1 << 17
@@ -43,8 +44,9 @@ def by_query(batch: Batch, options: Options) -> Batch:
     )
     if not is_used.any():
         raise InputError(
-            "No query has a relevant row: {title} is never above 0. Check {option.truth}.",
-            "没有任何查询含有相关的结果：{title} 从未大于 0。请检查 {option.truth}。",
+            "No query has a relevant row in {title}. Check {given}.",
+            "{title} 中没有任何查询含有相关的结果。请检查 {given}。",
+            given=Option("truth") if options.positive is None else Option("positive", options.positive),
             title=schema.titles[TRUTH],
         )
     columns: dict[Key, Column] = {

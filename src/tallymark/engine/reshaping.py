@@ -15,10 +15,12 @@ from tallymark.engine.queries import by_query
 from tallymark.engine.row_keys import described, numbered
 from tallymark.engine.schema import Schema
 from tallymark.engine.source import MemorySource, Source
+from tallymark.evidence.columns import REPEAT_NAMES
 from tallymark.inputs.column import Column
 from tallymark.inputs.rows import CLUSTER, FOLD, MODEL, QUERY, Key, Rows
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message, Option, joined
+from tallymark.sources.columns import fold
 
 LEAST_FOLD_ROWS = 3  # on average
 
@@ -37,6 +39,8 @@ def reshaped(source: Source, schema: Schema, options: Options) -> Source:
         raise batch.left_out.nothing_left()
     if MODEL in batch.schema.titles:
         batch = side_by_side(batch, options)
+        if not len(batch.kept):
+            raise batch.left_out.nothing_left()
     batch = _with_one_fold_column(_without_ids(batch))
     return MemorySource(by_query(batch, options) if QUERY in batch.schema.titles else batch)
 
@@ -64,7 +68,8 @@ def _without_ids(batch: Batch) -> Batch:
         return batch
     if not schema.having("value"):
         _require_unique(rows, schema, [*ids, *folds, *_keys(schema, "query")])
-    codes, count = numbered(rows, ids)
+    same = [key for key in ids if not REPEAT_NAMES.fullmatch(fold(key[1]))] or ids  # A run's number makes no new row.
+    codes, count = numbered(rows, same)
     if count == len(rows) or QUERY in schema.titles:  # An item comes in many queries, and that is no repeat.
         return _without(batch, ids, {})
     note = Message(
@@ -73,8 +78,16 @@ def _without_ids(batch: Batch) -> Batch:
         count=count,
     )
     if CLUSTER in schema.titles:
+        if numbered(rows, [*same, CLUSTER])[1] > count:
+            raise InputError(
+                "The rows of one id lie in several values of {title}, so those are not independent. "
+                "Leave out {option.cluster}: each id is then a cluster.",
+                "同一 ID 的各行分属 {title} 的多个取值，因此这些群组并不独立。"
+                "请去掉 {option.cluster}，每个 ID 即为一个群组。",
+                title=schema.titles[CLUSTER],
+            )
         return _without(batch, ids, {}, repeats=len(rows) / count)
-    facts = {"repeats": len(rows) / count, "notes": (*schema.notes, note), "cluster_name": ids[0][1]}
+    facts = {"repeats": len(rows) / count, "notes": (*schema.notes, note), "cluster_name": same[0][1]}
     return _without(batch, ids, {CLUSTER: Column(codes)}, **facts)
 
 

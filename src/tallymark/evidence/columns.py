@@ -16,6 +16,11 @@ from tallymark.messages.message import Message, Option, Text
 ID_NAMES = re.compile(
     r"(.*[ _.])?(id|idx|index)|row(index|id)?|example|sample|question|item|doc|.*编号|序号", re.IGNORECASE
 )
+REPEAT_NAMES = re.compile(r"(seed|repeat|repetition|rep|run|trial|epoch)(id)?|重复|种子")
+LOSS_NAMES = re.compile(
+    r"(?<![a-z])(?<!no_)(latency|loss|perplexity|ppl|nll|wer|cer)(?![a-z])|延迟|耗时|损失", re.IGNORECASE
+)
+RANK_NAMES = re.compile(r"(.*[ _.])?(rank|position)|名次|排名", re.IGNORECASE)
 COUNT_NAMES = re.compile(r"n|counts?|cnt|freq|frequency|人数|频数|数量|样本数", re.IGNORECASE)
 LEAST_ROWS = 8
 LONGEST_PERIOD = 20
@@ -98,6 +103,21 @@ def refuse_repeated_rows(samples: Sequence[Sample], column: str, id_column: str 
     )
 
 
+def refuse_repeated_ids(sample: Sample, column: str) -> None:
+    ids = sample.ids or []
+    if 1.5 * (count := len(set(ids))) <= len(ids) and LEAST_ROWS <= count == len(
+        set(zip(ids, sample.truth, strict=True))
+    ):
+        raise InputError(
+            "The values of column {column!r} come again, and counting each row as new would overstate the evidence. "
+            "Pass {id} to say which rows are the same, with further columns if it takes several.",
+            "{column!r} 列的取值重复出现，把每一行都当作新样本会夸大证据。"
+            "请传入 {id} 指明哪些行是同一个样本，必要时可用多列。",
+            column=column,
+            id=Option("id", column),
+        )
+
+
 def _are_same_rows(first: Sample, second: Sample) -> bool:
     """By id, if one fixes the truth. Else by a truth that is the same in order, or in sum."""
     if first.ids is not None and second.ids is not None:
@@ -108,6 +128,8 @@ def _are_same_rows(first: Sample, second: Sample) -> bool:
             ]
             least = min(len(first.ids), len(second.ids)) / 2 if first.is_whole else 2 * LEAST_ROWS
             return len(common) >= max(least, 3) and sum(common) >= 0.95 * len(common)
+    if first.truth[:1] == [None] and first.ids is None:  # Results per row leave nothing to go by but their number.
+        return len(first.truth) == len(second.truth) >= LEAST_ROWS
     shorter = min(len(first.truth), len(second.truth))
     if shorter < LEAST_ROWS or len(set(first.truth)) < 2:
         return False

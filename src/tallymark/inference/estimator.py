@@ -14,6 +14,7 @@ from tallymark.formulas.rates import divide
 from tallymark.inference.intervals import Limits
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
+from tallymark.messages.message import Message
 from tallymark.tallies.counts import Quantity
 
 if TYPE_CHECKING:
@@ -112,6 +113,10 @@ class Estimator(Generic[Measured]):
     def paired_caution(self, metric: Measured, baseline: Self, group: int) -> Caution:
         """The same for its difference from `baseline`, an estimator of the same kind."""
         return Caution()
+
+    def why_unpaired(self, metric: Measured, baseline: Self, group: int) -> Message | None:
+        """Why the two values are not about the same rows, if they are not."""
+        return None
 
     def swapping(self, metric: Measured, baseline: Self, group: int) -> Swapping | None:
         """For metrics of labels, which move only where the two models disagree."""

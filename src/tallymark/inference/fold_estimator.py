@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
+from tallymark.inference import reasons
 from tallymark.inference.estimator import (
     Caution,
     Estimator,
@@ -22,6 +23,7 @@ from tallymark.inference.estimator import (
 from tallymark.inference.intervals import unbiasing
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
+from tallymark.messages.message import Message
 from tallymark.tallies.counts import Quantity
 from tallymark.tallies.summaries import Size
 
@@ -69,18 +71,21 @@ class MeanOverFolds(Estimator[Measured]):
 
     def influence(self, metric: Measured, group: int, rows: Rows | None) -> Influence:
         if (key := (metric.name, group)) not in self._influences:
-            self._influences[key] = self._of_all_rows(metric, group, partial(self._influence_in, metric))
+            mean = np.mean([self.of_parts(metric)[part.number] for part in self._counted(metric, group)])
+            self._influences[key] = self._of_all_rows(metric, group, partial(self._influence_in, metric, float(mean)))
         return partial(stored, self._influences[key])
 
-    def _influence_in(self, metric: Measured, part: Part) -> Array:
-        """Each fold is centred on its own value, which costs it one row's worth of variance."""
+    def _influence_in(self, metric: Measured, mean: float, part: Part) -> Array:
+        """A fold is centred on its own value. How that strays from the others' is all that a single cluster shows."""
+        size = Size.of(len(part.rows), part.rows.weight)
+        stray = (self.of_parts(metric)[part.number] - mean) / size.weight
         influence = self.inner.influence(metric, part.number, part.rows)
         if influence is None:
-            return np.zeros(len(part.places))
-        sizes: Quantity = Size.of(len(part.rows), part.rows.weight).effective
+            return np.full(len(part.places), stray)
+        sizes: Quantity = size.effective
         if strata := self.inner.strata(metric, part.number):
             sizes = np.where(strata.is_positive(part.rows), strata.positives, strata.negatives)
-        return influence(part.rows) * np.sqrt(unbiasing(sizes))
+        return influence(part.rows) * np.sqrt(unbiasing(sizes)) + stray
 
     def share_tested(self, metric: Measured) -> Quantity:
         shares = np.broadcast_to(self.inner.share_tested(metric), self.of_parts(metric).shape)
@@ -97,6 +102,10 @@ class MeanOverFolds(Estimator[Measured]):
 
     def _pooled(self, cautions: list[Caution]) -> Caution:
         return pooled_caution(cautions, np.ones(len(cautions), bool), self.repeats) if cautions else Caution()
+
+    def why_unpaired(self, metric: Measured, baseline: Self, group: int) -> Message | None:
+        own, base = ([part.name for part in each._counted(metric, group)] for each in (self, baseline))
+        return None if own == base else reasons.OTHER_FOLDS
 
     def paired_caution(self, metric: Measured, baseline: Self, group: int) -> Caution:
         numbers = sorted(set(self._numbers(metric)[group]) & set(baseline._numbers(metric)[group]))

@@ -13,6 +13,7 @@ from tallymark.inference.distributions import beta_below, critical_value, two_si
 from tallymark.inference.estimates import RowVariances
 from tallymark.inference.estimator import Caution
 from tallymark.inference.intervals import unbiasing
+from tallymark.messages.message import Message
 from tallymark.records import Comparison
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Difference(NamedTuple):
     tuning: float | None  # the variance from having chosen their cut-offs on these rows
     is_auc: bool
     counts_rows: bool
+    why_unpaired: Message | None
 
     @property
     def gap(self) -> float:
@@ -113,8 +115,8 @@ def _test(metric: Metric, given: Difference, design: Design, group: int) -> Test
         return Test(replace(bare, reason=metric.undefined))
     if design.confidence is None:
         return Test(bare)
-    if metric.no_interval:
-        return Test(replace(bare, reason=metric.no_interval))
+    if reason := metric.no_interval or given.why_unpaired:
+        return Test(replace(bare, reason=reason))
     is_exact = given.counts_rows and bool(design.is_simple[group]) and given.tuning is None
     too_little = design.too_little(group, is_exact)
     if too_little and not (given.is_auc and design.has_variance(group)):

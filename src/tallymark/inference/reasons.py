@@ -10,6 +10,7 @@ NEEDS_ROWS = Message(
     "not computed: this interval, test or cross-fitting needs all rows on one machine",
     "该区间、检验或交叉拟合需要把所有样本放在同一台机器上，因此未计算",
 )
+OTHER_FOLDS = Message("the two have a value in different folds", "两者有定义的折不同")
 TURNED_OFF = Message("intervals were turned off", "未计算置信区间")
 TOO_SMALL_TO_SHOW = Message("the difference is too small to show in the figures", "差异小于所显示的精度")
 

@@ -222,6 +222,7 @@ class Estimating:
             tuning=sum(tuned) if tuned else None,
             is_auc=own.strata(basis, at) is not None,
             counts_rows=own.counts_rows(basis),
+            why_unpaired=own.why_unpaired(basis, base, at),
         )
 
 

@@ -11,6 +11,7 @@ from typing import TypeVar, cast
 from tallymark.catalogue import Metric
 from tallymark.catalogue.of_errors import MSE
 from tallymark.catalogue.of_labels import KAPPA
+from tallymark.catalogue.of_queries import GROUP_AUC
 from tallymark.catalogue.of_ranks import ROC_AUC
 from tallymark.catalogue.reasons import LACKS
 from tallymark.engine.data import TalliedData
@@ -25,7 +26,7 @@ from tallymark.measuring.estimating import Estimated, Estimating, Pair, why_flat
 from tallymark.measuring.leaderboard import LEAST_MODELS, best_first, leaderboard
 from tallymark.measuring.metric_choice import chosen_metrics, described
 from tallymark.measuring.sampling import design_of, inflation_by_clusters
-from tallymark.measuring.standing import standing
+from tallymark.measuring.standing import over_folds, standing
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Option
 from tallymark.records import Estimate, ModelResult, Outcome
@@ -119,6 +120,8 @@ class Measurements:
     def trivial(self) -> dict[str, Constant]:
         """By metric, for those that have a best constant."""
         found = dict(self.data.task.trivial(self.data, self.metrics))
+        if FOLD in self.data.schema.titles:
+            found = over_folds(self.data, found)
         return {each.name: found[each] for each in self.metrics if each in found and math.isfinite(found[each].value)}
 
     @cached_property
@@ -151,7 +154,12 @@ class Measurements:
     def backwards(self) -> dict[str, float]:
         """The AUC of the models that clearly rank the classes the wrong way round."""
         areas = self.scanned(scan_of_auc).items()
-        return {model.name: auc for model, auc in areas if auc < 0.5 and self._with_interval(model, ROC_AUC).high < 0.5}
+        within = (
+            (name, own.metrics[GROUP_AUC.name]) for name, own in self.results.items() if GROUP_AUC.name in own.metrics
+        )
+        return {name: area.value for name, area in within if area.high < 0.5} | {
+            model.name: auc for model, auc in areas if auc < 0.5 and self._with_interval(model, ROC_AUC).high < 0.5
+        }
 
     def _with_interval(self, model: Model, metric: Metric) -> Estimate:
         """A metric that a finding rests on, even if neither it nor intervals were asked for."""

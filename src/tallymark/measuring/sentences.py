@@ -35,7 +35,10 @@ say = Phrasebook(
         ),
         "setback": ("But {model} is clearly worse on {metrics}.", "但 {model} 在以下指标上明显更差：{metrics}。"),
         "setback.metric": ("{metric} ({value} against {baseline_value})", "{metric}（{value} 对 {baseline_value}）"),
-        "rows_needed": ("About {rows} rows would settle it.", "约需 {rows} 条样本才能分出高下。"),
+        "rows_needed": ("About {rows} would settle it.", "约需 {rows}才能分出高下。"),
+        "rows": ("{count} rows", "{count} 条样本"),
+        "ids": ("{count} different ids", "{count} 个不同的 ID "),
+        "queries": ("{count} queries", "{count} 个查询"),
         "no_number": ("No practical number of rows would settle it.", "差异太小，现实的样本量都难以分出高下。"),
         "many.clear": (
             "{model} is clearly the best of {count} models: {metric} {value}{interval}.",
@@ -47,8 +50,8 @@ say = Phrasebook(
         ),
         "many.ties": ("Tied with it: {models}.", "与它没有明显差异的有：{models}。"),
         "many.rows_needed": (
-            "About {rows} rows would settle its lead over {model}.",
-            "约需 {rows} 条样本才能确认它优于 {model}。",
+            "About {rows} would settle its lead over {model}.",
+            "约需 {rows}才能确认它优于 {model}。",
         ),
         "many.no_number": (
             "No practical number of rows would settle its lead over {model}.",

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from tallymark.catalogue import Metric
-from tallymark.catalogue.record import CountMetric
+from tallymark.catalogue.record import CountMetric, ScanMetric
 from tallymark.engine.cleaning import Batch
 from tallymark.engine.collector import tally_group, tally_source
 from tallymark.engine.data import TalliedData
@@ -57,24 +58,39 @@ def standing(
     return "unclear" if abs(lead) <= doubt else "better" if lead > 0 else "worse"
 
 
+def over_folds(data: TalliedData, constants: dict[Metric, Constant]) -> dict[Metric, Constant]:
+    """Each constant's value as a model gets its own: the mean over the folds."""
+    alike: dict[str, list[Metric]] = defaultdict(list)
+    for metric, constant in constants.items():
+        if constant.prediction and math.isfinite(constant.value) and not isinstance(metric, ScanMetric):
+            alike[repr(constant.prediction)].append(metric)
+    found = dict(constants)
+    for metrics in alike.values():
+        extended = _with_constant(data, metrics, constants[metrics[0]])
+        for name, own in prepare(extended.task.model(extended, TRIVIAL), [EVERYTHING], metrics, ()).estimators.items():
+            metric = next(each for each in metrics if each.name == name)
+            found[metric] = constants[metric]._replace(value=float(own.values(metric)[0]))
+    return found
+
+
 def _paired(model: Model, estimators: Estimators, metric: Metric, trivial: Constant) -> Outcome | None:
     """The usual comparison, with the constant as one more model on the same rows."""
-    data = _with_constant(model.data, metric, trivial)
+    data = _with_constant(model.data, [metric], trivial)
     constant = data.task.model(data, TRIVIAL)
     both = {constant: prepare(constant, [EVERYTHING], [metric], [metric.name]).estimators, model: estimators}
     (test,) = Estimating(data, [EVERYTHING], both, [Pair(model.name, TRIVIAL)], [metric]).run([]).comparisons[0]
     return None if math.isnan(test.low) else test.outcome
 
 
-def _with_constant(data: TalliedData, metric: Metric, trivial: Constant) -> TalliedData:
+def _with_constant(data: TalliedData, metrics: list[Metric], trivial: Constant) -> TalliedData:
     task = dataclasses.replace(data.task, score_classes=(*data.task.score_classes, (TRIVIAL, trivial.classes)))
     options = Options(
         labels=data.options.labels,
         positive=data.options.positive,
-        metrics=(metric,),
+        metrics=tuple(metrics),
         confidence=data.options.confidence,
     )
-    arrange = partial(_add_constant, data.arranged, metric.name, trivial)
+    arrange = partial(_add_constant, data.arranged, metrics[0].name, trivial)
     own = tally_source(present(data.source), partial(_tally_constant, task, options, arrange)).groups[EVERYTHING]
     whole = data.whole._replace(models=data.whole.models | own.models)
     titles = data.schema.titles | {(role, TRIVIAL): TRIVIAL for role in present(trivial.prediction)}

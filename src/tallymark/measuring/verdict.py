@@ -25,7 +25,7 @@ def verdict(measured: Measurements) -> Message:
         first = _of_many(measured)
         clear = [test for test in tests if (test.model, test.outcome) == (best, "better")]
     else:
-        first = [_of_two(measured, tests[0]), *_how_many_more(tests[0])]
+        first = [_of_two(measured, tests[0]), *_how_many_more(measured, tests[0])]
         clear = [test for test in tests if test.outcome != "unclear"]
     return sentences([*first, *filter(None, (_setback(measured, test) for test in clear))])
 
@@ -48,15 +48,21 @@ def _of_many(measured: Measurements) -> list[Message]:
     if not (tied := [test for test in tests if test.outcome != "worse"]):
         return [say("many.clear", **told)]
     names = series([test.model for test in tied], MOST_TIED)
-    return [say("many.tied", **told), say("many.ties", models=names), *_how_many_more(tied[0], "many.")]
+    return [say("many.tied", **told), say("many.ties", models=names), *_how_many_more(measured, tied[0], "many.")]
 
 
-def _how_many_more(test: Comparison, prefix: str = "") -> list[Message]:
+def _how_many_more(measured: Measurements, test: Comparison, prefix: str = "") -> list[Message]:
     if test.outcome != "unclear" or math.isnan(test.low) or test.reason:
         return []
     if test.rows_needed is None:
         return [say(f"{prefix}no_number", model=test.model)]
-    return [say(f"{prefix}rows_needed", rows=count(test.rows_needed), model=test.model)]
+    schema, rows = measured.data.schema, say("rows", count=count(test.rows_needed))
+    if schema.queries or schema.repeats > 1:  # It takes new ones, and not more rows of the same.
+        each = schema.repeats * (schema.queries.rows / measured.data.whole.size.rows if schema.queries else 1)
+        rows = say(
+            "queries" if schema.queries else "ids", count=count(float(f"{math.ceil(test.rows_needed / each):.3g}"))
+        )
+    return [say(f"{prefix}rows_needed", rows=rows, model=test.model)]
 
 
 def _kind(test: Comparison) -> str:

@@ -157,9 +157,9 @@ def _check_ids(ids: pl.Series, origin: Origin, name: Text) -> None:
         raise InputError(
             "Column {column} of {file} has {count:,} duplicate {ids}: {examples}. "
             "The first is on {first} and on {second}. "
-            "Keep one row for each id, or name a further column with {option.id}.",
+            "Keep one row for each id, or name a further column with {option.id}, such as the run.",
             "{column} 列（{file}）有 {count:,} 个重复的 {ids}：{examples}。第一个出现在 {first} 和 {second}。"
-            "请为每个 ID 只保留一行，或用 {option.id} 再加一列。",
+            "请为每个 ID 只保留一行，或用 {option.id} 再加一列，如运行序号。",
             column=column,
             file=name,
             count=len(repeats),

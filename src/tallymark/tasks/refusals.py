@@ -115,8 +115,8 @@ def check_any_task(schema: Schema, options: Options) -> None:
     if CLUSTER in schema.titles and (is_bootstrap or (rule and rule.with_margin)):
         constraint = Message("A cut-off constraint on an interval", "针对区间的阈值约束")
         raise InputError(
-            "{given} treats rows as independent, so it does not go with {option.cluster}. Leave one out.",
-            "{given} 假定各行相互独立，不能与 {option.cluster} 同时使用。请去掉其中之一。",
+            "{given} treats rows as independent, but {option.cluster} or repeated ids tie them together. Leave it out.",
+            "{given} 假定各行相互独立，而 {option.cluster} 或重复的 ID 使各行相关。请去掉该选项。",
             given=Option("interval", options.interval) if is_bootstrap else constraint,
         )
 

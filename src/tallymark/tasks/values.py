@@ -80,8 +80,13 @@ class Values(Task):
         return ((metric, Constant(metric.at_chance, SAME_SCORE)) for metric in metrics if metric.at_chance is not None)
 
     def assumptions(self, data: TalliedData, models: Sequence[Model]) -> Iterator[Message]:
-        if not data.options.lower_is_better:
-            yield Message("Higher values are better.", "数值越高越好。")
+        if data.options.lower_is_better:
+            yield Message("Lower values are better.", "数值越低越好。")
+        else:
+            yield Message(
+                "Higher values are better; if not, pass {option.lower_is_better}.",
+                "数值越高越好；若相反，请传入 {option.lower_is_better}。",
+            )
 
 
 @dataclass(frozen=True)
@@ -140,6 +145,8 @@ class Queries(Values):
                     count=count,
                 )
         lower = [model.name for model in models if data.options.is_lower(model.name)]
+        if len(lower) < len(models):
+            yield Message("Higher scores rank first.", "分数越高排名越靠前。")
         if lower:
             yield Message("{models}: lower scores rank first.", "{models} 的分数越低排名越靠前。", models=series(lower))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from tallymark.display.grids import Cell, Grid
-from tallymark.display.text import Words, cell_len, shorten_apart, wrap
+from tallymark.display.text import Words, cell_len, shorten, shorten_apart, wrap
 
 MARKS = {"better": "*", "worse": "!", "": ""}
 _GAP = 2
@@ -39,7 +39,13 @@ class Screen:
         return _total(self._widths(grid)) <= self.width
 
     def first_that_fits(self, *grids: Grid) -> Grid:
-        return next((grid for grid in grids if self.fits(grid)), grids[-1])
+        """Rather one that leaves the rows' names apart than one that has to number them."""
+        fitting = [grid for grid in grids if self.fits(grid)] or [grids[-1]]
+        return next((grid for grid in fitting if self._keeps_names_apart(grid)), fitting[0])
+
+    def _keeps_names_apart(self, grid: Grid) -> bool:
+        names, width = {row[0].text for row in grid.rows}, self._widths(grid)[0]
+        return len({shorten(name, width) for name in names}) == len(names)
 
     def table(self, grid: Grid) -> list[str]:
         """The caption and rows. A number is never cut: columns that do not fit go from the right, and are named."""

@@ -116,7 +116,7 @@ def _bin_per_step(curve: Curve | None) -> Histogram | None:
     if curve is None or len(values := curve.threshold[1:]) < 2 or not np.isfinite(values).all():
         return None
     step = np.abs(np.diff(values)).min()
-    if not np.ptp(values) <= _MOST_STEPS * step:
+    if not 0 < np.ptp(values) <= _MOST_STEPS * step:
         return None
     places = (values - values.min()) / step
     if not np.allclose(places, places.round()):

@@ -41,7 +41,10 @@ class Leaderboard(Section):
     def page(self, report: Report, words: Words) -> list[Part]:
         if not report.leaderboard:
             return []
-        row: Row = [headline_by_model(report, words), Plot(self, "leaderboard", report.models)]
+        row: Row = [
+            headline_by_model(report, words),
+            Plot(self, "leaderboard", report.models) if report.ranking else None,
+        ]
         return [Part(words("leaderboard"), [row], intro=words("page.leaderboard") if report.confidence else "")]
 
     def plotted(self, kind: str, report: Report) -> Collection[str]:

@@ -16,12 +16,15 @@ from tallymark.records import LEAST_EVIDENCE
 MOST_SLICES = 40  # in a grid of the page, or in a plot
 
 
+def has_enough_rows(part: Slice) -> bool:
+    return (part.rows if part.positives is None else min(part.positives, part.rows - part.positives)) >= LEAST_EVIDENCE
+
+
 def can_be_judged(report: Report, part: Slice) -> bool:
-    rarer = part.rows if part.positives is None else min(part.positives, part.rows - part.positives)
     estimate = part.models.get(report.focus.name, {}).get(report.metrics[0].name)
     overall = report.focus.metrics.get(report.metrics[0].name)
     lacks_interval = estimate is None or (overall is not None and isnan(estimate.low) and not isnan(overall.low))
-    return rarer >= LEAST_EVIDENCE and not lacks_interval
+    return has_enough_rows(part) and not lacks_interval
 
 
 def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[Slice]:
