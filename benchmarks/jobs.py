@@ -1,11 +1,16 @@
 """Whole jobs against the tools that people use for them."""
 
+from importlib.util import find_spec
+
 import numpy as np
+import pandas as pd
 import polars as pl
 
 from benchmarks import inputs
 from benchmarks.harness import against, check_equal, duration, header, ours_timed, row, timed, wanted
 from tallymark import evaluate, metrics
+from tallymark.analyses.decision_curve import DecisionCurve
+from tallymark.analyses.decision_curve.benefit import RISKS
 
 M = 1_000_000
 
@@ -88,9 +93,50 @@ def leaderboard(name, **options):
     _race(name, ours, "50 calls of our roc_auc_score", one_by_one, 3 if options else None, at_most=True)
 
 
+def calibration(name):
+    import statsmodels.api as sm
+
+    truth, score = inputs.scores(M)
+    names = ["calibration_slope", "calibration_intercept"]
+
+    def ours():
+        result = evaluate(truth, score=score, metrics=names)
+        return [result[each].value for each in names]
+
+    def by_statsmodels():
+        logits, family = np.log(score / (1 - score)), sm.families.Binomial()
+        slope = sm.GLM(truth, sm.add_constant(logits), family).fit().params[1]
+        return [slope, sm.GLM(truth, np.ones(M), family, offset=logits).fit().params[0]]
+
+    _race(name, ours, "statsmodels", by_statsmodels, 10, tolerance=1e-7)
+
+
+def decision_curve(name):
+    if find_spec("dcurves") is None:  # It asks for an older pandas than the other peers, though it runs on this one.
+        print(f"({name} needs: pip install --no-deps dcurves lifelines autograd autograd-gamma)")
+        return
+    import dcurves
+
+    truth, score = inputs.scores(M)
+    table, risks = pd.DataFrame({"truth": truth, "score": score}), np.arange(1, 100) / 100
+
+    def ours():
+        curve = evaluate(truth, score=score, metrics="roc_auc").report.section(DecisionCurve).curves["model"]
+        return curve.value[np.isin(RISKS, risks)]
+
+    def by_dcurves():
+        return (
+            dcurves.dca(table, "truth", ["score"], thresholds=risks).query("model == 'score'")["net_benefit"].to_numpy()
+        )
+
+    _race(name, ours, "dcurves, with no band", by_dcurves, 20)
+
+
 JOBS = {
     "NDCG@10, MRR, MAP and recall@10, 10M rows": query_metrics,
     "Group AUC, 10M rows": group_auc,
     "Leaderboard by AUC, 50 models of 200,000 rows": lambda name: leaderboard(name, metrics="roc_auc"),
     "Leaderboard with every default metric": leaderboard,
+    "Calibration slope and intercept, 1M rows": calibration,
+    "Decision curve with its band, 1M rows": decision_curve,
 }

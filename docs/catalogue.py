@@ -8,6 +8,7 @@ SECTIONS = {
     "labels": "Predicted labels",
     "scores": "Scores",
     "probabilities": "Probabilities",
+    "score_alone": "Scores alone, which need no truth",
     "rows": "Rankings within a row or a query",
     "errors": "Regression",
     "values": "Results per row",
@@ -53,7 +54,7 @@ def page():
                     *names,
                     metric.meaning[0],
                     " to ".join(map(limit, metric.range)),
-                    metric.better or "",
+                    f"near {metric.ideal:g}" if metric.better == "zero" else metric.better or "",
                 ]
                 lines.append("| " + " | ".join(cells) + " |")
     return "\n".join(lines)

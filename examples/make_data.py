@@ -75,9 +75,39 @@ def search(rng: np.random.Generator, queries: int = 300) -> pl.DataFrame:
     return pl.DataFrame({"query": np.arange(queries).repeat(30), "relevance": relevance, **scores})
 
 
+def scorecard(rng: np.random.Generator, rows: int = 36_000) -> pl.DataFrame:
+    """The new model is overfitted, grade C defaults at twice its PD, and later applicants are riskier."""
+    month = rng.integers(1, 19, rows)
+    sample = np.where(month > 9, "时间外", np.where(rng.random(rows) < 0.7, "训练", "测试"))
+    known, unseen = rng.normal(0.1 * np.maximum(month - 12, 0), 1), rng.normal(size=rows)
+    stated = sigmoid(-4 + 1.1 * known)
+    grade = np.array(list("ABCDE"))[np.digitize(stated, [0.005, 0.012, 0.025, 0.06])]
+    is_bad = rng.random(rows) < stated * np.where(grade == "C", 2, 1)
+    memorised = 0.7 * np.where(sample == "训练", is_bad - stated, 0)
+    return pl.DataFrame(
+        {
+            "样本": sample,
+            "放款月份": [f"{2025 + (each - 1) // 12}-{(each - 1) % 12 + 1:02}" for each in month],
+            "评级": grade,
+            "是否违约": np.where(month > 16, "未到期", is_bad.astype(int).astype(str)),
+            "违约概率": stated.round(5),
+            "新评分": (600 - 40 * (known + 0.45 * unseen + memorised)).round().astype(int),
+            "金额": rng.lognormal(11, 0.5, rows).round(-3).astype(int),
+        }
+    )
+
+
+def patients(rng: np.random.Generator, rows: int = 900) -> pl.DataFrame:
+    """Two risk models at a new hospital. The one with a biomarker ranks better, but its risks are too extreme."""
+    usual, marker = rng.normal(size=(2, rows))
+    event = rng.random(rows) < sigmoid(-2 + 0.9 * usual + 0.8 * marker)
+    risks = {"clinical": sigmoid(-1.8 + 0.8 * usual), "with_marker": sigmoid(-2.1 + 1.3 * usual + 1.2 * marker)}
+    return pl.DataFrame({"event": event.astype(int)} | {name: risk.round(4) for name, risk in risks.items()})
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for make in (predictions, loans, oof, search):
+    for make in (predictions, loans, oof, search, scorecard, patients):
         make(np.random.default_rng(0)).write_csv(folder / f"{make.__name__}.csv")
     runs(np.random.default_rng(0)).write_ndjson(folder / "runs.jsonl")
     print(*sorted(folder.iterdir()), sep="\n")

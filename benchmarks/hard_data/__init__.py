@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import tallymark
-from benchmarks.hard_data import designs, many, named, rare, verdicts  # noqa: F401 (They register their regimes.)
+from benchmarks.hard_data import designs, many, named, rare, validation, verdicts  # noqa: F401 (They register their regimes.)
 from benchmarks.hard_data.judging import REGIMES, Tally, standard
 from benchmarks.harness import header, row, wanted, within
 
@@ -50,4 +50,11 @@ def run():
                 title = f"{name}, {line}"
                 covers = within(title, cover, *limits_of(title))
                 width = "-" if np.isnan(width) else f"{width:.3g}"
-                row(name, line, covers, within(title, withheld, 0), width, within(title, alarms, 0, 7.5))
+                row(
+                    name,
+                    line,
+                    covers,
+                    within(title, withheld, 0),
+                    width,
+                    within(title, alarms, 0, 2 if name.startswith("no_drift") else 7.5),
+                )

@@ -27,6 +27,8 @@ __all__ = [
     "roc",
     "scores",
     "slices",
+    "tradeoff",
+    "trend",
 ]
 
 
@@ -98,6 +100,16 @@ def cutoff(truth: Given = None, score: Given = None, *, ax: Axes | None = None, 
 def decision_curve(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The net benefit of acting from each probability on, against acting on everyone and on no one."""
     return _of_scores("decision_curve", "roc_auc", truth, score, ax, options)
+
+
+def tradeoff(truth: Given = None, score: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The share of rows that are accepted, against the rate of positives among them."""
+    return _of_scores("tradeoff", "roc_auc", truth, score, ax, options)
+
+
+def trend(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The headline metric along slices that have an order, such as months. Needs `by=`."""
+    return _draw("trend", truth, pred, ax, options)
 
 
 def residuals(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:

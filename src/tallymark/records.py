@@ -16,7 +16,7 @@ from tallymark.messages.message import Text
 
 Array = NDArray[Any]
 Label = str | int | float | bool
-TaskName = Literal["binary", "multiclass", "multilabel", "regression", "values", "queries"]
+TaskName = Literal["binary", "multiclass", "multilabel", "regression", "values", "queries", "unlabelled"]
 LABEL_SET_TASKS = ("multilabel",)  # those in which a cell may hold several labels
 Outcome = Literal["better", "worse", "unclear"]
 
@@ -74,10 +74,12 @@ class MetricInfo:
     name: str
     title: Text
     meaning: Text
-    better: Literal["higher", "lower", "zero"]
+    better: Literal["higher", "lower", "zero"] | None  # "zero" means near `ideal`
     in_target_units: bool  # MAE or bias, as opposed to a unitless score
     prominent: bool  # earns a line on the one-screen summary
     has_interval: bool = True  # if the rows allow one
+    ideal: float = 0.0
+    is_idle: bool = False  # It comes from a default cut-off that flags nobody, so pages leave it out.
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,7 @@ def test_no_flags(run):
             ["credit"],
             "--truth status --positive bad --score champion --score challenger --lower-is-positive champion "
             "--missing drop --by month --by region --cost-fp 0.08 --cost-fn 0.6 --amount amount",
-            "+0.0047 -0.0031 0.3529 0.3739 550 0.2143 22,936,676.80 26,260,764 West 2025-12 1,077",
+            "+0.0047 0.3529 0.3739 550 0.2143 22,936,676.80 26,260,764 West 2025-12 1,077",
         ),
         (["sales"], "--truth sales --pred current --pred new --cluster store", "36.698 38.165 040 46%"),
         (
@@ -90,7 +90,7 @@ def test_json_checks_and_outputs(run, tmp_path):
         ("p.csv --task ranking", "--task ranking is not an option"),
         ("p.csv --colour", "--colour"),
         ("p.csv --seed x", "--seed"),
-        ("p.csv --cutoff 0.1 --cutoff 0.2", "twice"),
+        ("p.csv --seed 1 --seed 2", "twice"),
         ("p.csv --check nonsense", "not understood"),
         ("p.csv --check delta.f1>0", "one model"),
         ("p.csv -o p.csv", "input"),

@@ -19,6 +19,7 @@ ROWS = 150
 OF_A_TRUTH = ["positive", "classes", "multilabel", "regression"]  # Values and queries have their own tests.
 SCALARS = [entry for entry in entries() if isinstance(entry, Metric)]
 SCALARS += map(metric_named, ["pinball", "ndcg", "top_k@1", "tweedie@3", "tweedie@-1", "macro_f2", "partial_auc@1"])
+SCALARS = [metric for metric in SCALARS if not metric.needs and metric.better]  # The rest are in test_validation.
 CASES = [(metric, situation) for metric in SCALARS for situation in metric.situations if situation in OF_A_TRUTH]
 
 
@@ -133,7 +134,9 @@ def test_the_scorer_speaks_the_same_vocabulary(metric, situation):
             return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
 
     value = tallymark.evaluate(**arguments(situation, truth, pred, scores), metrics=metric.name)[metric.name].value
-    name, expected = (metric.name, value) if metric.better == "higher" else (f"neg_{metric.name}", -abs(value))
+    name, expected = (
+        (metric.name, value) if metric.better == "higher" else (f"neg_{metric.name}", -abs(value - metric.ideal))
+    )
     assert tallymark.scorer(name)(Model(), None, truth) == pytest.approx(expected, rel=1e-10)
 
 

@@ -99,7 +99,7 @@ def test_the_table_is_in_every_view(lang, title, tmp_path, capsys):
         assert title in text and "0.4375" in text
     rows = json.loads((tmp_path / "report.json").read_text())["thresholds"]["y_score"]
     assert [row["net_benefit"] for row in rows] == [0.4375, 0, 0.25]
-    assert openpyxl.load_workbook(tmp_path / "report.xlsx")["thresholds"].max_row == 4
+    assert openpyxl.load_workbook(tmp_path / "report.xlsx")["thresholds" if lang == "en" else "各阈值表现"].max_row == 4
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,13 @@ def test_credit_job():
     slices = {part.value: part for part in slices_of(result)}
     assert list(slices)[:12] == [f"2025-{month}" for month in range(1, 13)] and slices["NA"].rows == 5684
     told = {finding.kind: finding.message for finding in result.findings}
-    assert told.keys() == {"worse_in_slice", "unusual_rate", "dropped_rows_differ", "miscalibrated"}
+    assert told.keys() == {
+        "worse_in_slice",
+        "unusual_rate",
+        "dropped_rows_differ",
+        "miscalibrated",
+        "miscalibrated_slice",
+    }
     assert (
         "West" in told["worse_in_slice"] and "by 0.045" in told["worse_in_slice"] and "2025-12" in told["unusual_rate"]
     )

@@ -23,7 +23,7 @@ def test_tables_wait_until_someone_looks_and_do_not_see_later_changes(monkeypatc
     result = tallymark.evaluate(truth, score=score, **given)
     assert result["roc_auc"].low > 0.5 and result.verdict and result.record_checks("f1>=0") and not built
     truth[:], score[:] = 0, 0.0
-    assert result.to_dict() | {"slices": [], "checks": []} == at_once | {"slices": []}
+    assert result.to_dict() | {"slices": [], "checks": []} == at_once | {"slices": [], "slice_calibration": {}}
     assert len(result.deciles) == 10 and built == [1]
 
 

@@ -110,4 +110,4 @@ def test_slices_table():
         ("challenger", new.value, new.low, change.difference, change.high, change.p_value),
     ]
     assert frame["value"][-1] is None
-    assert Evaluation(factory.binary()).slices.columns == frame.columns
+    assert Evaluation(factory.binary()).slices.columns == frame.drop("cost").columns

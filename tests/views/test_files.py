@@ -73,9 +73,12 @@ def workbook(report, tmp_path):
 def test_the_workbook_has_a_sheet_per_table(tmp_path):
     report = factory.credit()
     book, auc = workbook(report, tmp_path), report.models[0].metrics["roc_auc"].value
-    assert " ".join(book.sheetnames) == "summary metrics comparisons cutoffs classes confusions deciles slices"
+    assert " ".join(book.sheetnames) == (
+        "summary charts metrics comparisons cutoffs swaps classes confusions deciles slices calibration "
+        "slice_calibration chart_data"
+    )
     assert book["summary"]["B1"].value == str(report.verdict)
-    assert [cell.value for cell in book["metrics"][2][:3]] == ["champion", "roc_auc", pytest.approx(auc)]
+    assert [cell.value for cell in book["metrics"][3][:3]] == ["champion", "roc_auc", pytest.approx(auc)]
 
 
 def test_labels_stay_text_in_the_workbook(tmp_path):

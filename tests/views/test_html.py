@@ -10,8 +10,8 @@ from tallymark.views import html
 
 def test_sections_come_in_reading_order():
     assert re.findall("<h2>(.*)</h2>", html.render(factory.credit())) == [
-        *("Verdict", "Findings", "Metrics", "Cut-off", "Confusion matrix", "Curves", "Deciles", "Classes"),
-        *("Slices", "Assumptions", "What the metrics mean", "To reproduce"),
+        *("Verdict", "Findings", "Metrics", "Cut-off", "Slices", "Calibration", "Confusion matrix", "Curves"),
+        *("Deciles", "Classes", "Assumptions", "What the metrics mean", "To reproduce"),
     ]
 
 

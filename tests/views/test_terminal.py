@@ -48,7 +48,7 @@ def test_a_full_comparison_keeps_to_forty_lines(lang):
     assert screen.count("\n! ") == len(report.findings) > 0
     assert row(screen, "AUC  ")[2:7:2] == [
         *(f"{model.metrics['roc_auc'].value:.4f}" for model in report.models),
-        f"{report.comparisons[0].difference:+.4f}",
+        f"{report.comparisons[1].difference:+.4f}",
     ]
     assert f"<= {cutoff.threshold:.0f}" in screen
     assert f"{cutoff.cost:,.2f}" in screen
@@ -111,7 +111,7 @@ def test_an_undefined_metric_gives_its_reason():
 def test_flagging_none_is_said_in_words():
     report = factory.credit()
     report = factory.with_cutoff(report, "challenger", threshold=inf, flagged=0)
-    assert row(render(report), "challenger")[1:3] == ["never", "0.0%"]
+    assert row(render(report), "challenger  ")[1:3] == ["never", "0.0%"]
 
 
 def test_colour_changes_nothing_but_colour():

@@ -12,6 +12,8 @@ from tallymark.analyses import (
     folds,
     leaderboard,
     slices,
+    stability,
+    swaps,
 )
 from tallymark.analyses.section import Section
 
@@ -20,7 +22,9 @@ ANALYSES: tuple[type[Section], ...] = (
     leaderboard.Leaderboard,
     comparison.Metrics,
     folds.Folds,
+    stability.Stability,
     cutoffs.Cutoffs,
+    swaps.Swaps,
     classes.Classes,
     curves.Curves,
     errors.Errors,

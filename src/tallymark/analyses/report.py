@@ -11,7 +11,7 @@ from tallymark.catalogue.record import Situation
 from tallymark.display import formats
 from tallymark.display.parts import Row
 from tallymark.display.text import Words
-from tallymark.messages.message import Message, Text
+from tallymark.messages.message import LONE_MODEL, Message, Text
 from tallymark.records import Check, Comparison, Finding, Label, MetricInfo, ModelResult, Placing, TaskName
 
 if TYPE_CHECKING:
@@ -52,6 +52,11 @@ class Report:
     sections: Sequence[Section]
     command: str  # the shell command or Python call that reproduces it
     version: str
+    title: str | None
+    slice_metric: str  # the one that slices have intervals and comparisons of
+    pending: int  # rows whose outcome is not known yet
+    reference_rows: int
+    prevalence: float | None
     checks: list[Check] = field(default_factory=list)
 
     def section(self, kind: type[Kind]) -> Kind:
@@ -67,7 +72,8 @@ class Report:
         return float if self.weighted else int
 
     def words(self, lang: str) -> Words:
-        return Words(lang, *(section.sentences for section in self.sections))
+        is_unnamed = [model.name for model in self.models] == [LONE_MODEL]
+        return Words(lang, *(section.sentences for section in self.sections), has_lone_model=is_unnamed)
 
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)
@@ -96,6 +102,15 @@ class Report:
         return self.leading(2)
 
     @property
+    def of_slices(self) -> MetricInfo:
+        return next(metric for metric in self.metrics if metric.name == self.slice_metric)
+
+    @property
+    def has_idle_cutoff(self) -> bool:
+        """Whether labels come only from a default cut-off that flags nobody."""
+        return any(metric.is_idle for metric in self.metrics)
+
+    @property
     def prominent(self) -> list[MetricInfo]:
         return [self.metrics[0], *(metric for metric in self.metrics[1:] if metric.prominent)]
 
@@ -103,9 +118,7 @@ class Report:
         """The digits that all figures of a metric share."""
         estimates = [model.metrics[metric.name] for model in self.models if metric.name in model.metrics]
         sizes = [abs(estimate.value) for estimate in estimates]
-        if (
-            metric.better == "zero"
-        ):  # A bias can cancel to rounding noise; its error says how many digits mean something.
+        if metric.better == "zero":  # A bias can cancel to rounding noise. Its error says which digits count.
             sizes += [estimate.se for estimate in estimates]
         return formats.scale_for(metric, max(filter(isfinite, sizes), default=0))
 

@@ -86,6 +86,11 @@ def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
         sections=Deferred(partial(_sections, measured)) if defers else _sections(measured),
         command=command,
         version=__version__,
+        title=data.options.title,
+        slice_metric=measured.of_slices.name,
+        pending=data.with_pending.whole.size.rows - size.rows if data.with_pending else 0,
+        reference_rows=(data.reference.with_pending or data.reference).whole.size.rows if data.reference else 0,
+        prevalence=data.options.prevalence,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from tallymark.display.grids import Grid
-from tallymark.display.parts import Part, Plot
+from tallymark.display.parts import Part, Plot, SheetChart
 from tallymark.display.tables import Json, Table
 from tallymark.display.text import Words
 from tallymark.formulas.ranking import Scan
@@ -71,6 +71,9 @@ class Section:
 
     def screen(self, report: Report, words: Words) -> list[Grid]:
         """What to add to the screen's own layout. That is short, so add only what the user asked for."""
+        return []
+
+    def sheet_charts(self, report: Report, words: Words) -> list[SheetChart]:
         return []
 
     def plotted(self, kind: str, report: Report) -> Collection[str]:

@@ -35,7 +35,19 @@ from tallymark.tasks.inferring import plan_task
 
 # Tallying has a fixed cost that small batches would pay over and over, and scores are sorted again at each merge.
 BUFFERED_VALUES, BUFFERED_WITH_SCORES = 1 << 17, 1 << 22
-COLUMN_OPTIONS = ("weight", "by", "cluster", "amount", "count", "where", "id", "model_column", "fold", "query")
+COLUMN_OPTIONS = (
+    "weight",
+    "by",
+    "cluster",
+    "amount",
+    "count",
+    "where",
+    "id",
+    "model_column",
+    "fold",
+    "query",
+    "reference",
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,6 +117,7 @@ class Accumulator:
         model_column: Given = None,
         fold: Given = None,
         query: Given = None,
+        reference: Given = None,
         data: ArrayLike = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. What is kept is copied, and a refused batch changes nothing."""
@@ -124,6 +137,7 @@ class Accumulator:
             model_column,
             fold,
             query,
+            reference,
         )
         if self._buffer is None or data is not None or not self._buffer.take(sources):
             with in_language(self._options.lang):
@@ -165,7 +179,7 @@ class Accumulator:
         schema, rows = batch.schema, batch.kept
         if not len(rows):
             return _Facts(schema)
-        if MODEL in schema.titles:  # Its rows are not yet clean.
+        if MODEL in schema.titles or schema.has_samples:  # Its rows are not yet clean.
             return _Facts(schema, ValueSummary({}, 0))
         slices = {name: slice_values(rows, name) for name in schema.having("by")}
         if CLUSTER in rows.columns:  # One value is enough to tell text from numbers.

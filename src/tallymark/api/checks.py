@@ -97,7 +97,7 @@ def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult
             "检查 {text!r} 针对分组，但没有分组。请传入 {option.by}。",
             text=requirement.text,
         )
-    if (requirement.end or requirement.of_difference) and name != report.metrics[0].name:
+    if (requirement.end or requirement.of_difference) and name != report.slice_metric:
         raise InputError(
             "Slices have intervals and differences of the headline alone. Put {name} first in {option.metrics}.",
             "分组内只有主指标才有区间和差值。请把 {name} 放在 {option.metrics} 的第一位。",

@@ -15,6 +15,7 @@ from tallymark.api.evaluation import Evaluation, in_words
 from tallymark.api.opening import FileOptions, Opened, tallied
 from tallymark.api.options import options_from
 from tallymark.catalogue import Metric
+from tallymark.engine.options import Cutoffs
 from tallymark.engine.selection import Arguments, Given, names_in
 from tallymark.evidence.columns import LOSS_NAMES, RANK_NAMES
 from tallymark.evidence.scores import refuse_misread_scores
@@ -41,6 +42,8 @@ def evaluate(
     fold: Given = None,
     query: Given = None,
     where: Given = None,
+    reference: Given = None,
+    unknown: Label | Sequence[Label] | None = None,
     task: TaskName | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
@@ -54,16 +57,19 @@ def evaluate(
     cluster: Given = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
-    cutoff: float | str | Metric | None = None,
+    cutoff: Cutoffs = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
     amount: Given = None,
     thresholds: float | Sequence[float] | None = None,
+    bands: Sequence[float] | None = None,
+    prevalence: float | None = None,
     confidence: float | None = 0.95,
     interval: str = "analytic",
     resamples: int = 1000,
     seed: int = 0,
     lang: str = "en",
+    title: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     label_case: str | None = None,
@@ -94,6 +100,10 @@ def evaluate(
         Rank within each value of this column. The truth is then a relevance.
     where
         Conditions that rows must all meet, such as "age>=30", or a boolean for each row.
+    reference
+        Conditions that pick the development rows, such as "sample=train", or "none" to evaluate all rows.
+    unknown
+        Values of the truth that mean "not known yet". "" stands for an empty cell.
     task
         "binary", "multiclass", "multilabel" or "regression". By default it is inferred, and the result says how.
     positive, labels, lower_is_positive
@@ -112,14 +122,19 @@ def evaluate(
         Names, or metrics from `row_metric` and `count_metric`. The first is the headline, which the verdict is about.
     cutoff
         A number, a metric to maximise ("f1", "ks"), or a constraint ("precision>=0.9", "recall.low>=0.8").
+        A dict gives one for each model.
     cost_fp, cost_fn, amount
         Choose the cut-off of least cost. Each row's cost is multiplied by its `amount`.
     thresholds
         Scores at which to give the rates and the net benefit, in the table `thresholds`.
+    bands
+        The edges of the score bands, in place of deciles.
+    prevalence
+        Also give precision, NPV and net benefit at this share of positives.
     confidence, interval, resamples, seed
         The level of the intervals, or None for none. `interval="bootstrap"` draws `resamples` resamples.
-    lang
-        "en" or "zh".
+    lang, title
+        "en" or "zh", and the title of reports.
     encoding, sheet, label_case, scheduler
         For files: their encoding, the sheet of a workbook, "fold" or "keep" for labels that differ only by case,
         and the address of a Dask scheduler whose workers read them.

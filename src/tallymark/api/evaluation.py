@@ -69,6 +69,12 @@ class Evaluation:
     thresholds: pl.DataFrame
     folds: pl.DataFrame
     slices: pl.DataFrame
+    samples: pl.DataFrame
+    gaps: pl.DataFrame
+    bands: pl.DataFrame
+    swaps: pl.DataFrame
+    calibration: pl.DataFrame
+    slice_calibration: pl.DataFrame
 
     def __init__(self, report: Report, lang: str = "en", inputs: Sequence[Path] = ()) -> None:
         self.report, self.lang, self._inputs = report, lang, tuple(inputs)

@@ -21,6 +21,7 @@ from tallymark.engine.options import Options, as_classes
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments
 from tallymark.engine.tallies import present
+from tallymark.engine.training_rows import with_reference
 from tallymark.evidence.columns import ID_NAMES, FileHead, refuse_same_rows
 from tallymark.inputs.conditions import Condition
 from tallymark.inputs.containers import read_column
@@ -76,6 +77,7 @@ def _opened(
     else:
         table = open_table(location)
         given, notes = inferred(given, outline_of(table), options)
+        given, notes = with_reference(given, outline_of(table), notes)
     require_names(given, wanted := Reading.of(given, table.columns, options), Message("files", "文件"))
     if len(table.files) > 1 and given.model_column is None and given.id is None:
         refuse_same_rows(_heads(table, wanted))

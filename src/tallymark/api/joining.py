@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,8 +22,9 @@ from tallymark.engine.conventions import (
 )
 from tallymark.engine.drivers.memory import PIECE_ROWS
 from tallymark.engine.options import Options
-from tallymark.engine.patterns import conditions_in, with_patterns_matched
+from tallymark.engine.patterns import conditions_in, reference_in, with_patterns_matched
 from tallymark.engine.selection import OF_COLUMNS, Arguments, names_in
+from tallymark.engine.training_rows import with_reference
 from tallymark.inputs.column import Column
 from tallymark.inputs.containers import read_column
 from tallymark.inputs.rows import PREDICTIONS
@@ -46,7 +49,17 @@ def outline_of(table: Table) -> Outline:
         for chunk in (chunk for part in table.parts for chunk in part.chunks(columns, rows=PIECE_ROWS)):
             yield [read_column(chunk.frame.get_column(column), column) for column in columns]
 
-    return Outline(table.name, table.columns, head, pieces, len(table.paths) > 1, table.path_columns)
+    def first_row(columns: Sequence[str]) -> dict[str, object]:
+        own = Counter(table.parts[0].reader.columns)
+        readable = [
+            name for name in columns if name and name[0] != "^" and own[table.parts[0].own_names.get(name, "")] < 2
+        ]
+        with contextlib.suppress(InputError):  # Columns that are not in use may hold anything.
+            if readable and (frame := table.head(readable, 1)) is not None:
+                return frame.row(0, named=True)
+        return {}
+
+    return Outline(table.name, table.columns, head, pieces, first_row, len(table.paths) > 1, table.path_columns)
 
 
 def places_to_join(data: Location) -> list[OnePlace]:
@@ -77,6 +90,7 @@ def join_on_id(
         if (truth := find_conventional("truth", tables[0].columns)) is None:
             raise no_columns(["truth"], tables[0].columns, outline_of(tables[0]))
         given, found = given._replace(truth=truth), [("truth", truth)]
+    given, notes = with_reference(given, outline_of(tables[0]), [])
     shared = _shared_columns(tables, given)
     renames: list[dict[str, str]] = [dict(columns) for columns in shared]
     models: dict[str, dict[str, list[str]]] = {role: {} for role in PREDICTIONS}
@@ -109,7 +123,7 @@ def join_on_id(
             namesakes = [name for column, name in own.items() if fold(column) == fold(truth)]
             for name in set(namesakes).intersection(names_in(given.pred) + names_in(given.score)):
                 _require_other_than_truth(table, find_column(truth, table.columns, Option("truth")), name, later.name)
-    return table, given, columns_note(found)
+    return table, given, columns_note(found) + notes
 
 
 def _copies_of_truth(
@@ -180,6 +194,7 @@ def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str
     }
     every_column = list(dict.fromkeys(column for table in tables for column in table.columns))
     named["where"] = [condition.column for condition in conditions_in(given.where, every_column)]
+    named["reference"] = [condition.column for condition in reference_in(given.reference, every_column)]
     for role, names in named.items():
         for name in names:
             at = 0 if role == "truth" else next((at for at, table in enumerate(tables) if _has(table, name)), 0)

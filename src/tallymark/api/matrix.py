@@ -14,7 +14,6 @@ from tallymark.api.options import options_from
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import EVERYTHING
 from tallymark.engine.schema import Schema, Titles
-from tallymark.engine.selection import LONE_MODEL
 from tallymark.engine.tallies import GroupTallies, ModelTallies, Tallies
 from tallymark.engine.values import ValueSummary
 from tallymark.inputs.aliases import ArrayLike
@@ -25,7 +24,7 @@ from tallymark.inputs.labels import label_list
 from tallymark.inputs.numbers import as_numbers
 from tallymark.inputs.rows import TRUTH, Key, Rows
 from tallymark.messages.errors import InputError, OptionError, in_language
-from tallymark.messages.message import Message
+from tallymark.messages.message import LONE_MODEL, Message
 from tallymark.records import Array, Label
 from tallymark.tallies.cells import CellSums
 from tallymark.tallies.confusion import LabelTally

@@ -17,6 +17,7 @@ from tallymark.engine.options import Options
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments, Named
 from tallymark.engine.source import MemorySource
+from tallymark.engine.training_rows import with_reference
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
 from tallymark.messages.errors import InputError, OptionError
@@ -91,8 +92,13 @@ def _tallied_frame(
         for partition in frame[[names[name] for name in columns]].partitions:
             yield from Frame.of(partition.compute()).pieces(columns)
 
+    def first_row(columns: Sequence[str]) -> dict[str, object]:
+        return Frame.of(frame[[names[name] for name in columns]].head(1)).first_row(columns)
+
     with connected(scheduler):
-        given, notes = inferred(given, outline := Outline(THE_DATA, list(names), head, pieces), options)
+        outline = Outline(THE_DATA, list(names), head, pieces, first_row)
+        given, notes = inferred(given, outline, options)
+        given, notes = with_reference(given, outline, notes)
         require_names(given, reading := Reading.of(given, list(names), options), Message("a Dask frame", "Dask 数据框"))
         refuse_pooling(outline, reading.selection, given)
         partitions = frame[[names[name] for name in reading.columns]].to_delayed()

@@ -78,6 +78,8 @@ SCORINGS = _only_in_scikit_learn()
 def _entry(metric: Metric, is_our_name: bool = True) -> Scoring:
     if not set(metric.situations) - {*VALUES_ALONE, *QUERIES}:
         raise ValueError(f"{metric.name} needs value= or query=, which an estimator does not give. Use evaluate.")
+    if metric.needs or metric.reads == "score_alone":
+        raise ValueError(f"{metric.name} cannot rank estimators by itself. Use evaluate.")
     sign, reads = 1 if metric.better == "higher" else -1, READS[metric.reads]
     if metric.function is None:
         takes_scores = metric.takes == "scores" if isinstance(metric, RowMetric) else reads not in (LABELS, VALUES)
@@ -123,7 +125,8 @@ def _by_evaluate(
         predictions = {"score": given, "labels": classes}
     elif classes is not None:
         predictions = {"class_scores": given, "labels": None if is_table else classes}
-    return evaluate(truth, **predictions, weight=sample_weight, metrics=metric, confidence=None)[metric].value
+    value = evaluate(truth, **predictions, weight=sample_weight, metrics=metric, confidence=None)[metric].value
+    return abs(value - metric.ideal) if metric.better == "zero" else value
 
 
 def _entry_named(name: str) -> Scoring:

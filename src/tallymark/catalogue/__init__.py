@@ -8,7 +8,7 @@ import functools
 import math
 import re
 
-from tallymark.catalogue import of_errors, of_labels, of_queries, of_ranks, of_rows, tables
+from tallymark.catalogue import of_errors, of_labels, of_queries, of_ranks, of_rows, of_validation, tables
 from tallymark.catalogue.averages import AVERAGES, averaged, can_be_averaged
 from tallymark.catalogue.record import CountMetric, Entry, Family, Metric
 from tallymark.messages.errors import InputError, OptionError, listed
@@ -16,7 +16,7 @@ from tallymark.messages.message import Message, joined
 
 __all__ = ["FAMILIES", "METRICS", "Metric", "entries", "is_taken", "metric_named"]
 
-_HOMES = (of_labels, of_ranks, of_rows, of_queries, of_errors)
+_HOMES = (of_labels, of_ranks, of_rows, of_validation, of_queries, of_errors)
 _RATES = (of_labels.PRECISION, of_labels.RECALL, of_labels.F1, of_labels.JACCARD)
 METRICS: dict[str, Metric] = {
     metric.name: metric
@@ -44,7 +44,7 @@ def _familiar_names() -> dict[str, str]:
         function = metric.function or own
         for name in (*metric.aliases, function, function.removesuffix("_score"), function.removesuffix("_loss")):
             familiar.setdefault(name, own)
-    return familiar
+    return {name: metric.name for metric in METRICS.values() for name in metric.aliases} | familiar
 
 
 def metric_named(name: object) -> Metric:

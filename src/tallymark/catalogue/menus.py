@@ -48,7 +48,9 @@ MENUS: dict[Situation, Menu] = {
         "mae rmse r2 median_ae wape mape bias",
         "",
     ),
+    "no_truth": Menu.of("mean_score", "mean_score flagged", "mean_score flagged", ""),
     "values": Menu.of("mean", "mean", "mean", ""),
     "queries": Menu.of("ndcg@10", _OF_QUERIES, _OF_QUERIES, ""),
 }
-EVERY_DEFAULT = tuple(dict.fromkeys(metric for menu in MENUS.values() for metric in menu.defaults))
+_OF_A_TRUTH = (menu for situation, menu in MENUS.items() if situation != "no_truth")
+EVERY_DEFAULT = tuple(dict.fromkeys(metric for menu in _OF_A_TRUTH for metric in menu.defaults))

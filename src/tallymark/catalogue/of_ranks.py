@@ -1,6 +1,7 @@
 """Metrics that rank rows by one score."""
 
 from functools import partial
+from typing import Any
 
 from tallymark.catalogue import reasons
 from tallymark.catalogue.record import (
@@ -17,6 +18,7 @@ from tallymark.catalogue.record import (
 )
 from tallymark.formulas import ranking, rates
 from tallymark.formulas.best_threshold import best_rate
+from tallymark.formulas.rates import Formula
 from tallymark.inference import constrained_rates, few_positives, ranking_influence
 from tallymark.kernels.ranking import precision_sum, twice_area
 from tallymark.messages.message import Message
@@ -72,13 +74,20 @@ def partial_auc(max_fpr: float) -> RankMetric:
     )
 
 
+def _best(goal: Formula, limited: Formula, least: float) -> dict[str, Any]:
+    """The arithmetic of the best value of one rate, where another is at least so much."""
+    return {
+        "scan": partial(best_rate, goal, limited, least),
+        "influence": partial(constrained_rates.influence, goal, limited, least),
+        "reach": partial(constrained_rates.limits, goal, limited, least),
+    }
+
+
 def precision_at_recall(least: float) -> RankMetric:
     return RankMetric(
         "precision_at_recall", "precision_at_recall", "higher", UNIT, ("Precision at recall", "给定召回率的精确率"),
         ("The best precision with at least a given recall.", "召回率不低于给定值时的最高精确率。"),
-        scan=partial(best_rate, rates.precision, rates.recall, least),
-        influence=partial(constrained_rates.influence, rates.precision, rates.recall, least),
-        reach=partial(constrained_rates.limits, rates.precision, rates.recall, least),
+        **_best(rates.precision, rates.recall, least),
         arguments={"min_recall": least}, of_shares=ranking.precision_of_guessing, undefined=reasons.NO_POSITIVES,
     )
 
@@ -87,10 +96,24 @@ def recall_at_precision(least: float) -> RankMetric:
     return RankMetric(
         "recall_at_precision", "recall_at_precision", "higher", UNIT, ("Recall at precision", "给定精确率的召回率"),
         ("The best recall with at least a given precision.", "精确率不低于给定值时的最高召回率。"),
-        scan=partial(best_rate, rates.recall, rates.precision, least),
-        influence=partial(constrained_rates.influence, rates.recall, rates.precision, least),
-        reach=partial(constrained_rates.limits, rates.recall, rates.precision, least),
+        **_best(rates.recall, rates.precision, least),
         arguments={"min_precision": least}, undefined=reasons.NO_POSITIVES,
+    )
+
+
+def recall_at_specificity(least: float) -> RankMetric:
+    return RankMetric(
+        "recall_at_specificity", None, "higher", UNIT, ("Recall at specificity", "给定特异度的召回率"),
+        ("The best recall with at least a given specificity.", "特异度不低于给定值时的最高召回率（灵敏度）。"),
+        **_best(rates.recall, rates.specificity, least), at_chance=1 - least, aliases=("sensitivity_at_specificity",),
+    )
+
+
+def specificity_at_recall(least: float) -> RankMetric:
+    return RankMetric(
+        "specificity_at_recall", None, "higher", UNIT, ("Specificity at recall", "给定召回率的特异度"),
+        ("The best specificity with at least a given recall.", "召回率（灵敏度）不低于给定值时的最高特异度。"),
+        **_best(rates.specificity, rates.recall, least), at_chance=1 - least, aliases=("specificity_at_sensitivity",),
     )
 # fmt: on
 
@@ -100,4 +123,6 @@ FAMILIES = (
     Family("partial_auc", partial_auc, RATE, example=0.1),
     Family("precision_at_recall", precision_at_recall, SHARE, example=0.9),
     Family("recall_at_precision", recall_at_precision, SHARE, example=0.9),
+    Family("recall_at_specificity", recall_at_specificity, SHARE, example=0.9),
+    Family("specificity_at_recall", specificity_at_recall, SHARE, example=0.9),
 )

@@ -14,6 +14,7 @@ SOME_ZERO = Message("the truth has zeros; use WAPE", "真实值中有零，请�
 NO_FALSE_ALARMS = Message("no negative is flagged, or there is no positive", "没有负例被判为正，或没有正例")
 NO_TRUE_NEGATIVES = Message("every negative is flagged, or there is no positive", "所有负例均被判为正，或没有正例")
 BY_FORMULA = Message("its formula gives no number on these rows", "其公式在这些样本上没有数值")
+PENDING = Message("no outcome is known yet", "尚未到表现期")
 NOISE_ONLY_ADDS = Message(
     "no interval, since sampling noise only ever adds to it", "抽样误差只会使其偏大，因此不给出区间"
 )
@@ -24,6 +25,7 @@ LACKS = {
     "errors": Message("it needs numeric predictions", "需要数值型预测"),
     "rows": Message("it needs a score for each label", "需要每个标签的分数"),
     "labels": Message("it needs predicted labels or a cut-off", "需要预测标签或阈值"),
+    "score_alone": Message("it needs scores, or for the share flagged a cut-off", "需要预测分数；命中比例还需要阈值"),
     "scores": Message("it needs scores", "需要预测分数"),
     "probabilities": Message("it needs probabilities, all within 0 and 1", "需要介于 0 与 1 之间的预测概率"),
 }

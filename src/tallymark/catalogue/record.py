@@ -9,6 +9,7 @@ from math import inf, isfinite
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
 from tallymark.catalogue.reasons import BY_FORMULA, ONE_CLASS
+from tallymark.formulas.calibration_fit import Fit
 from tallymark.formulas.constants import Best, Truth, TruthValues
 from tallymark.formulas.ranking import Scan
 from tallymark.formulas.rates import Formula, Ratio
@@ -16,6 +17,7 @@ from tallymark.formulas.regression import Errors
 from tallymark.formulas.row_ranking import Ranked
 from tallymark.inference import few_positives
 from tallymark.inference.estimator import Caution
+from tallymark.inference.fit_estimator import FitEstimator
 from tallymark.inference.probability_estimator import BinaryLossEstimator, CalibrationEstimator
 from tallymark.inference.rank_estimator import GapEstimator, RankEstimator
 from tallymark.inference.ranking_influence import Placement
@@ -31,8 +33,8 @@ from tallymark.tallies.scores import Scannable
 UNIT, SIGNED, NON_NEGATIVE, UP_TO_ONE, ANY = (0.0, 1.0), (-1.0, 1.0), (0.0, inf), (-inf, 1.0), (-inf, inf)
 
 # Two classes of which one is positive; classes of equal standing; several labels per row; numbers; results that are
-# already scored; a ranking for each query.
-Situation = Literal["positive", "classes", "multilabel", "regression", "values", "queries"]
+# already scored; a ranking for each query; scores without a truth.
+Situation = Literal["positive", "classes", "multilabel", "regression", "values", "queries", "no_truth"]
 Situations = tuple[Situation, ...]
 BINARY: Situations = ("positive",)
 CLASSES: Situations = ("classes",)
@@ -40,9 +42,10 @@ TAGS: Situations = ("multilabel",)
 REGRESSION: Situations = ("regression",)
 VALUES: Situations = ("values",)
 QUERIES: Situations = ("queries",)
+SCORED: Situations = ("positive", "no_truth")
 ONE_LABEL, CLASSIFYING = BINARY + CLASSES, BINARY + CLASSES + TAGS
 
-Reads = Literal["labels", "scores", "probabilities", "rows", "errors", "values", "curve"]
+Reads = Literal["labels", "scores", "probabilities", "rows", "errors", "values", "score_alone", "curve"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,7 +54,7 @@ class Entry:
 
     name: str
     function: str | None  # its name in `tallymark.metrics`
-    better: Literal["higher", "lower", "zero"] | None  # None for a table or a curve
+    better: Literal["higher", "lower", "zero"] | None  # None for a table, a curve, or what only describes the scores
     range: tuple[float, float]
     title: tuple[str, str]  # English, Chinese
     meaning: tuple[str, str]
@@ -73,6 +76,8 @@ class Metric(Entry):
     """One number that `evaluate`, checks and `scorer` can give."""
 
     situations: Situations = CLASSIFYING
+    ideal: float = 0.0  # what it is best at, if that is "zero"
+    needs: str | None = None  # an option without which it has no meaning
     arguments: Mapping[str, object] = field(default_factory=dict)  # with which `function` gives it
     aliases: tuple[str, ...] = ()
     in_target_units: bool = False
@@ -86,7 +91,7 @@ class Metric(Entry):
 
     def __post_init__(self) -> None:
         faults = {
-            "a direction": self.better not in ("higher", "lower", "zero"),
+            "a direction": self.better not in ("higher", "lower", "zero") and self.reads != "score_alone",
             "a range from low to high": not self.range[0] < self.range[1],
             "a title and a meaning in both languages": not all((*self.title, *self.meaning)),
             "a task": not self.situations,
@@ -190,6 +195,27 @@ class CalibrationMetric(ScanMetric):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FitMetric(ScanMetric):
+    """A parameter that is fitted to probabilities and their outcomes."""
+
+    fit: Callable[[Scannable, float], Fit]  # of a tally and its offset
+    reads: Reads = "probabilities"
+    situations: Situations = BINARY
+
+    estimator = FitEstimator
+    _arithmetic = ("fit",)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ShiftMetric(Metric):
+    """Compares the shares of the score bands with those of the reference."""
+
+    reads: Reads = "score_alone"
+    situations: Situations = SCORED
+    needs: str | None = "reference"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MeanMetric(Metric):
     """A mean over the rows. `per_row` takes arrays of truth and prediction; see each task's `mean_reader`."""
 
@@ -198,6 +224,7 @@ class MeanMetric(Metric):
     situations: Situations = REGRESSION
     undefined: Message = BY_FORMULA
     finish: Callable[[Quantity], Quantity] | None = None  # of the mean
+    of_means: Callable[..., Ratio] | None = None  # where `per_row` gives several terms
     best_constant: Callable[[Array, Array, Array | None], ConstantRow] | None = None  # of some rows
     trivial: Callable[[TruthValues], float] | None = None  # the best number to predict throughout, in regression
     is_relative: bool = False  # It is the share of the best constant's mean that the model removes.
@@ -208,6 +235,15 @@ class MeanMetric(Metric):
     @property
     def needs_rows(self) -> bool:
         return self.is_relative
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LateMean(MeanMetric):
+    """Its rows' values are known only once the cut-offs and the classes are, so it takes a further pass."""
+
+    of: Literal["costs", "flags", "scores", "places"]  # what `per_row` is given
+    is_total: bool = False  # It is the sum over the rows.
+    costs: tuple[float, float] = (0.0, 0.0)  # of a false alarm and of a miss
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -60,6 +60,12 @@ FLAGS = {
         Flag("--fold", "COLUMN", "+ each row's fold; metrics are means over folds"),
         Flag("--query", "COLUMN", "rank within each of its values"),
     ],
+    "validation": [
+        Flag("--reference", "CONDITION", "+ picks the development rows, as in sample=train; none pools all"),
+        Flag("--unknown", "VALUE", "+ a truth that means not known yet"),
+        Flag("--bands", "SCORE", "+ an edge of the score bands (deciles)"),
+        Flag("--prevalence", "SHARE", "also give precision, NPV and net benefit at it", float),
+    ],
     "meaning": [
         Flag("--task", "NAME", "binary, multiclass, multilabel or regression"),
         Flag("--positive", "LABEL", "the positive class"),
@@ -72,7 +78,11 @@ FLAGS = {
         Flag("--metrics", "NAME", "+ give only these; the first is the headline"),
     ],
     "cut-off": [
-        Flag("--cutoff", "RULE", "a number, a metric to maximise (f1, ks), or a constraint ('precision>=0.9')"),
+        Flag(
+            "--cutoff",
+            "RULE",
+            "+ a number, a metric to maximise (f1, ks), or a constraint ('precision>=0.9'); MODEL=RULE for one model",
+        ),
         Flag("--cost-fp", "COST", "the cost of a false alarm", float),
         Flag("--cost-fn", "COST", "the cost of a miss", float),
         Flag("--amount", "COLUMN", "multiplies each row's cost"),
@@ -92,6 +102,7 @@ FLAGS = {
     "output": [
         Flag("--check", "RULE", "+ exit 1 unless it holds, as in 'roc_auc.low>=0.74'"),
         Flag("-o --output", "PATH", "+ save a .html, .md, .xlsx or .json report"),
+        Flag("--title", "TEXT", "of reports"),
         Flag("--lang", "en|zh", "the language of the screen and reports (en)"),
         Flag("--json", "", "print JSON instead of the screen"),
     ],

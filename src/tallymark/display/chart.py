@@ -16,18 +16,17 @@ from matplotlib.ticker import FixedLocator, FuncFormatter
 from numpy.typing import ArrayLike
 
 from tallymark.display import formats, legend
+from tallymark.display.palette import FAINT, GREY, INK, PALETTE
 from tallymark.display.text import Words, cell_len
 from tallymark.records import Array, ModelResult
 
 if TYPE_CHECKING:
     from tallymark.analyses.report import Report
 
-# Okabe and Ito's colour-blind-safe palette without its faint yellow, then four of Paul Tol's.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#555555")
-INK, GREY, FAINT = "#1f2937", "#6b7280", "#e5e7eb"
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.8}
 WIDTH, HEIGHT = 4.5, 3.5  # inches; at a phone's width, a point is then about a pixel
-_DASHES = ("-", "--", ":", "-.")
+_DASHES = ("-", (0, (5, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2.5, 1)), (0, (4, 1, 1, 1, 1, 1)))
+_MARKERS = "os^Dv*"
 
 
 @dataclass(slots=True)
@@ -64,9 +63,15 @@ class Chart:
     def _place(self, model: ModelResult) -> int:
         return [each.name for each in self.report.models].index(model.name)
 
+    def _among_drawn(self, model: ModelResult) -> int:
+        return [each.name for each in self.models].index(model.name)
+
+    def marker(self, model: ModelResult) -> str:
+        return _MARKERS[self._among_drawn(model) % len(_MARKERS)]
+
     def line(self, model: ModelResult, x: Array, y: Array, label: str = "", **style: Any) -> None:
-        """A curve in the model's colour. Once the colours run out, dashes tell models apart."""
-        dashes = _DASHES[self._place(model) // len(PALETTE) % len(_DASHES)]
+        """A curve in the model's colour. Dashes tell models apart in print too."""
+        dashes = _DASHES[self._among_drawn(model) % len(_DASHES)]
         usual: dict[str, Any] = {"color": self.colour(model), "linewidth": 1.7, "linestyle": dashes}
         (line,) = self.ax.plot(x, y, **usual | style)
         if label:

@@ -79,6 +79,11 @@ def percent(share: float) -> str:
     return f"{100 * share:.2g}%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
+def rate(share: float) -> str:
+    """A percentage with the further digit that a default rate needs."""
+    return f"{share:.2%}" if 0.001 <= share < 0.1 else percent(share)
+
+
 def cost(value: float, estimate: bool = False) -> str:
     if estimate and abs(value) >= 10_000:
         return Scale(0)(value)

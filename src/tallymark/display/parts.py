@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tallymark.display.grids import Grid
 from tallymark.records import ModelResult
@@ -20,6 +20,24 @@ class Plot:
         self.is_one_of_many = is_one_of_many  # Each model has a plot of this kind to itself.
 
 
+class Series(NamedTuple):
+    name: str
+    x: Sequence[float] | Sequence[str]
+    y: Sequence[float]
+    is_guide: bool = False
+
+
+class SheetChart(NamedTuple):
+    """A chart that a spreadsheet draws itself, and that its reader can restyle."""
+
+    title: str
+    x_title: str
+    y_title: str
+    series: Sequence[Series]
+    kind: Literal["scatter", "column", "line"] = "scatter"
+    highest: float | None = None  # of both axes
+
+
 Row = Sequence[Grid | Plot | None]  # These stand side by side on a wide screen.
 
 
@@ -32,3 +50,4 @@ class Part(NamedTuple):
     intro: str = ""
     notes: Sequence[str] = ()
     is_detail: bool = False  # It comes after the others, or in Markdown is folded away.
+    is_asked: bool = False  # An option called for it, so it comes before the others.

@@ -8,7 +8,7 @@ from collections import ChainMap, Counter
 from collections.abc import Iterable, Sequence
 
 from tallymark.display.vocabulary import COMMON
-from tallymark.messages.message import Message, Phrasebook, Text, render
+from tallymark.messages.message import LONE_MODEL, Message, Phrasebook, Text, render
 
 _HIDDEN_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
@@ -83,7 +83,8 @@ def wrap(text: str, width: int) -> list[str]:
 class Words:
     """All the text of a view in one language, printable and of bounded length."""
 
-    def __init__(self, lang: str, *books: Phrasebook) -> None:
+    def __init__(self, lang: str, *books: Phrasebook, has_lone_model: bool = False) -> None:
+        self._translates_model = has_lone_model and lang != "en"
         self.lang, self._wordings = lang, ChainMap(COMMON, *books)
 
     def __call__(self, key: str, /, **values: object) -> str:
@@ -112,5 +113,7 @@ class Words:
     def _in_full(self, label: object) -> str:
         if label is None:
             return self("missing")
+        if self._translates_model and label == LONE_MODEL:
+            return self("model")
         text = printable(str(label))
         return text if text.strip() else f'"{text}"'

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tallymark.engine.groups import Group, sizes_by_slice
 from tallymark.engine.limits import MOST_COUNT, WEIGHT_RANGE
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
@@ -19,7 +20,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Unmet
 from tallymark.inputs.labels import is_text
 from tallymark.inputs.numbers import is_wide
-from tallymark.inputs.rows import COUNT, MODEL, TRUTH, WEIGHT, Key, Rows
+from tallymark.inputs.rows import COUNT, MODEL, PENDING, TRUTH, WEIGHT, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
 from tallymark.messages.errors import InputError, listed
@@ -36,6 +37,7 @@ class LeftOut(NamedTuple):
     weightless: int = 0
     unmet: Unmet = ALL_MET
     missing_words: frozenset[str] = frozenset()  # labels that were read as missing
+    without_truth: tuple[tuple[Group, int], ...] = ()  # in all, and by slice
 
     @classmethod
     def merge(cls, parts: Sequence[LeftOut]) -> LeftOut:
@@ -53,6 +55,7 @@ class LeftOut(NamedTuple):
             sum(part.weightless for part in parts),
             Unmet(sum(part.unmet.rows for part in parts), never_met),
             frozenset().union(*(part.missing_words for part in parts)),
+            tuple(sum((Counter(dict(part.without_truth)) for part in parts), Counter[Group]()).items()),
         )
 
     def nothing_left(self) -> InputError:
@@ -116,7 +119,7 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
     for key, column in rows.columns.items():
         if key[0] in ("truth", "pred") and column.names is not None:
             column, words[key] = _with_words_missing(column, options)
-        if key[0] != "by" and (gap := _gaps(key, column, titles[key], locate)) is not None:
+        if key[0] not in ("by", "reference") and (gap := _gaps(key, column, titles[key], locate)) is not None:
             gaps[key] = gap
         if (
             key[0] == "class_scores"
@@ -124,17 +127,24 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
             and not (TRUTH in schema.widths or schema.has_label_sets)
         ):
             _check_class_scores(column.values, gaps.get(key), options.score_kind(key[1]), titles[key], locate)
+    no_truth = gaps.get(TRUTH)
+    if no_truth is not None and PENDING in rows.columns:
+        if "" in options.unknown:  # Words such as NA count too.
+            rows.add(PENDING, Column(rows[PENDING] | no_truth))
+        gaps[TRUTH] = no_truth & ~rows[PENDING]
+        gaps = {key: gap for key, gap in gaps.items() if gap.any()}
     stakes = [values for values in (rows.weight, rows.get(COUNT)) if values is not None]
     if not gaps and all(np.count_nonzero(values) == len(values) for values in stakes):
         return Batch(schema, rows, None, NONE_LEFT_OUT if unmet is ALL_MET else LeftOut(unmet=unmet))
     if gaps and options.missing == "error":
         key, gap = min(gaps.items(), key=lambda item: item[1].argmax())
-        raise _missing_values(titles[key], locate(int(gap.argmax())), words.get(key))
+        raise _missing_values(titles[key], locate(int(gap.argmax())), words.get(key), key == TRUTH)
     nowhere = np.zeros(len(rows), bool)
     incomplete = np.logical_or.reduce([nowhere, *gaps.values()])
     weightless = np.logical_or.reduce([nowhere, *(values == 0 for values in stakes)])
     of_truth = (TRUTH, WEIGHT, COUNT)
     known = incomplete & ~np.logical_or.reduce([weightless, *(gaps.get(key, nowhere) for key in of_truth)])
+    known &= True if no_truth is None else ~no_truth
     dropped = Rows({key: column for key, column in rows.columns.items() if key in of_truth}).take(known)
     has_dropped = TRUTH in rows.columns and known.any()
 
@@ -146,6 +156,8 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
     left_out = LeftOut(
         how_many(incomplete), missing_in, how_many(weightless & ~incomplete), unmet, frozenset().union(*words.values())
     )
+    if TRUTH in gaps and schema.having("by"):
+        left_out = left_out._replace(without_truth=sizes_by_slice(rows, gaps[TRUTH]))
     kept = rows.take(np.flatnonzero(~(incomplete | weightless)))
     return Batch(schema, kept, dropped if has_dropped else None, left_out)
 
@@ -163,11 +175,16 @@ def _with_words_missing(column: Column, options: Options) -> tuple[Column, set[s
     return column._replace(missing=missing), set(names[np.unique(column.values[is_word])].tolist())
 
 
-def _missing_values(title: Text, place: Text, words: set[str] | None = None) -> InputError:
+def _missing_values(title: Text, place: Text, words: set[str] | None, is_truth: bool) -> InputError:
     as_class = Message(
         " If {words} is a class, list every class in {option.labels}.",
         "如果 {words} 是一个类别，请用 {option.labels} 列出全部类别。",
         words=listed(sorted(words or ())),
+    )
+    as_pending = Message(
+        " If those outcomes are not known yet, pass {given}.",
+        "如果这些样本尚未到表现期，请传入 {given}。",
+        given=Option("unknown", ""),
     )
     return InputError(
         "{title} has missing values, first at {place}. "
@@ -175,7 +192,7 @@ def _missing_values(title: Text, place: Text, words: set[str] | None = None) -> 
         "{title} 有缺失值，首次出现于 {place}。请补全，或传入 {option.missing:drop}，对所有模型剔除这些行。{as_class}",
         title=title,
         place=place,
-        as_class=as_class if words else "",
+        as_class=as_class if words else as_pending if is_truth else "",
     )
 
 

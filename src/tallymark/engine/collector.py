@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
@@ -48,6 +49,8 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
         source = _held_if_useful(source, first, options)
         work = partial(_look_and_tally, plan, options, first, source.whole is not None)
         tallies, overview = source.tally(work, _merge_passes)
+    if overview.schema is not None and overview.schema.has_samples:
+        return _collect_samples(source.in_memory(WORTH_HOLDING_BYTES), overview.schema, options, plan)
     if overview.schema is not None and overview.schema.is_packed:
         return collect(_unpacked(source, overview.schema, options), options, plan)
     if overview.schema is None or overview.values is None:
@@ -58,6 +61,35 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
         source = _held_if_useful(source, overview._replace(task=task), options)
         tallies = tally_source(source, partial(tally_batch, task, options, source.whole is not None))
     return TalliedData(options, overview.schema, overview.values, task, tallies, source, overview.left_out)
+
+
+def _collect_samples(source: Source, schema: Schema, options: Options, plan: Planner) -> TalliedData:
+    from tallymark.engine import samples
+    from tallymark.engine.unpacking import Unpacked
+
+    counts = source.map_reduce(samples.count_samples, samples.add_counts)
+    if not counts.any():
+        raise source.map_reduce(attrgetter("left_out"), LeftOut.merge).nothing_left()
+    samples.require_both_samples(counts, schema)
+
+    def collected(is_reference: bool) -> TalliedData:
+        known, pending = counts[int(is_reference)]
+        data = collect(Unpacked(source, samples.Sample(is_reference, known > 0)), options, plan)
+        if known and pending and (task := data.task.without_truth(data)):
+            data.with_pending = collect(
+                Unpacked(source, samples.Sample(is_reference, False)), options, partial(_as, task)
+            )
+        return data
+
+    data = collected(False)
+    data.reference = collected(True) if schema.reference else None
+    if data.with_pending:
+        data.with_pending.reference = data.reference
+    return data
+
+
+def _as(task: Task, values: ValueSummary, schema: Schema, options: Options) -> Task:
+    return task
 
 
 def _unpacked(source: Source, schema: Schema, options: Options) -> Source:

@@ -10,14 +10,14 @@ import numpy as np
 
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import with_patterns_matched
-from tallymark.engine.selection import EXCLUSIVE, LONE_MODEL, Arguments, is_names, names_in
+from tallymark.engine.selection import EXCLUSIVE, Arguments, is_names, names_in
 from tallymark.evidence.columns import COUNT_NAMES, refuse_table_of_counts
 from tallymark.evidence.scores import ScoresByLabel, could_be_confidence, rows_off_probabilities
 from tallymark.inputs.column import Column
 from tallymark.inputs.words import MISSING_WORDS, as_number, as_word
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, listed
-from tallymark.messages.message import Message, Option, Text, joined, series
+from tallymark.messages.message import LONE_MODEL, Message, Option, Text, joined, series
 from tallymark.sources.columns import Role, conventional, find_column, likeliest_first
 
 HEAD_ROWS = 500
@@ -43,6 +43,7 @@ class Outline(NamedTuple):
     columns: Sequence[str]
     head: Callable[[Sequence[str]], list[list[object]]]  # the first `HEAD_ROWS` cells of some columns
     pieces: Callable[[Sequence[str]], Iterator[list[Column]]]  # all their cells, some rows at a time
+    first_row: Callable[[Sequence[str]], dict[str, object]]
     is_stacked: bool = False  # It is several files.
     path_columns: Sequence[str] = ()  # These take a role only when they are named.
 
@@ -70,7 +71,7 @@ def inferred(given: Arguments, table: Outline, options: Options) -> tuple[Argume
     if needs_predictions and (tables := class_columns(given, table, others, table, options)):
         given = given._replace(class_scores=tables if len(tables) > 1 else next(iter(tables.values())))
         notes += [("class_scores", series(names)) for names in tables.values()]
-    lacking: list[Role] = [] if given.truth is not None else ["truth"]
+    lacking: list[Role] = ["truth"] if given.truth is None and options.needs_truth else []
     if given.pred is None and given.score is None and given.class_scores is None:
         lacking.append("pred")
     if lacking:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
 from numbers import Real
 from typing import Literal, NamedTuple, SupportsFloat
 
@@ -14,6 +15,7 @@ from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Option, joined
 
 CONSTRAINT = re.compile(r"(?P<name>[a-z0-9_]+)(\.(?P<end>low|high))?\s*(?P<sign>>=|<=)\s*(?P<limit>\S+)")
+OF_MODEL = re.compile(r"(.*[^<>])=(.+)")
 EXAMPLES = Message(
     "Pass a number, a metric to maximise ('f1', 'ks', 'mcc'), or a constraint such as 'precision>=0.9'.",
     "请传入数值、要最大化的指标（'f1'、'ks'、'mcc'），或 'precision>=0.9' 这样的约束。",
@@ -21,7 +23,7 @@ EXAMPLES = Message(
 
 
 class Rule(NamedTuple):
-    kind: Literal["fixed", "best", "cost"]
+    kind: Literal["default", "fixed", "best", "cheapest"]
     text: str = ""
     threshold: float = 0.0  # if it is fixed
     goal: CountMetric | GapMetric | None = None  # the metric to make as good as possible
@@ -30,10 +32,15 @@ class Rule(NamedTuple):
     with_margin: bool = False  # the constraint is on the unfavourable end of the rate's interval
     cost_fp: float = 0.0
     cost_fn: float = 0.0
+    by_model: tuple[tuple[str, Rule], ...] = ()  # those that some models have in its place
+
+    def of(self, model: str) -> Rule | None:
+        own = dict(self.by_model).get(model, self)._replace(cost_fp=self.cost_fp, cost_fn=self.cost_fn, by_model=())
+        return None if own.kind == "default" else own
 
     @property
     def tuned(self) -> bool:
-        return self.kind != "fixed"
+        return self.kind in ("best", "cheapest") or any(own.tuned for _, own in self.by_model)
 
     @property
     def has_costs(self) -> bool:
@@ -42,7 +49,7 @@ class Rule(NamedTuple):
 
 def parse_rule(cutoff: object, cost_fp: object, cost_fn: object) -> Rule | None:
     """With both a cut-off and costs, the cut-off decides and the costs price it."""
-    rule = None if cutoff is None else _parse_cutoff(cutoff)
+    rule = None if cutoff is None else _parse_cutoffs(cutoff)
     if cost_fp is None and cost_fn is None:
         return rule
     false_alarm, miss = (float(cost) if isinstance(cost, Real) else math.nan for cost in (cost_fp, cost_fn))
@@ -51,7 +58,8 @@ def parse_rule(cutoff: object, cost_fp: object, cost_fn: object) -> Rule | None:
             "Costs need both {option.cost_fp} and {option.cost_fn}, from 0 to 1e60 and not both zero.",
             "成本需要同时给出 {option.cost_fp} 和 {option.cost_fn}，取值为 0 至 1e60，且不能都为零。",
         )
-    return (rule or Rule("cost"))._replace(cost_fp=false_alarm, cost_fn=miss)
+    rule = rule or Rule("default")
+    return rule._replace(kind="cheapest" if rule.kind == "default" else rule.kind, cost_fp=false_alarm, cost_fn=miss)
 
 
 def number_or_nan(given: object) -> float:
@@ -59,6 +67,24 @@ def number_or_nan(given: object) -> float:
         return float(given) if isinstance(given, str | SupportsFloat) else math.nan
     except (TypeError, ValueError):
         return math.nan
+
+
+def _parse_cutoffs(given: object) -> Rule:
+    """One for all models, or a dict by model, or as flags give them: `rule` and `model=rule`."""
+    pairs: list[tuple[object, object]] = list(given.items()) if isinstance(given, Mapping) else []
+    for item in () if pairs else given if isinstance(given, list | tuple) and given else [given]:
+        match = OF_MODEL.fullmatch(item) if isinstance(item, str) else None
+        pairs.append((match[1].strip(), match[2]) if match else ("", item))
+    rules = {str(model): _parse_cutoff(cutoff) for model, cutoff in pairs}
+    if len(rules) < len(pairs):
+        raise OptionError(
+            "{option.cutoff} gives a model two cut-offs. Name each one's model, as in {example}.",
+            "{option.cutoff} 为同一个模型给出了两个阈值。请指明各自的模型，如 {example}。",
+            example=Option("cutoff", "points=554"),
+        )
+    general = rules.pop("", Rule("default"))
+    with_margin = any(each.with_margin for each in (general, *rules.values())) and general.kind == "default"
+    return general._replace(by_model=tuple(rules.items()), with_margin=general.with_margin or with_margin)
 
 
 def _parse_cutoff(cutoff: object) -> Rule:

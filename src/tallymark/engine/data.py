@@ -13,11 +13,12 @@ from tallymark.engine.groups import EVERYTHING, Group, folds_of, rows_of
 from tallymark.engine.limits import WEIGHT_RANGE, check_classes_in_slices, check_folds_in_slices, check_slices
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
-from tallymark.engine.source import Source
-from tallymark.engine.tallies import GroupTallies, Tallies
+from tallymark.engine.source import Merge, Source
+from tallymark.engine.tallies import GroupTallies, Tallies, Tally, present
 from tallymark.engine.values import ValueSummary
 from tallymark.inference.row_variance import Request, variances
 from tallymark.inputs.rows import FOLD, Rows
+from tallymark.inputs.words import natural_key
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Text
 from tallymark.records import Label
@@ -40,6 +41,8 @@ class TalliedData:
     left_out: LeftOut = NONE_LEFT_OUT
     notes: list[Text] = field(default_factory=list)  # what the reading assumed
     arrange: Callable[[Rows], Rows] | None = None  # in place of the task's own arrangement
+    reference: TalliedData | None = None  # the development rows
+    with_pending: TalliedData | None = None  # these rows and those whose outcome is not known yet, without a truth
 
     def __post_init__(self) -> None:
         if self.whole.size.weight < WEIGHT_RANGE[0]:
@@ -67,6 +70,18 @@ class TalliedData:
     def classes(self) -> list[Label]:
         return self.task.classes(self)
 
+    def slices_by(self, column: str) -> list[Group]:
+        """In their natural order, with those in which every outcome is pending."""
+        ranks = {value: rank for rank, value in enumerate(dict(self.schema.slice_orders).get(column, ()))}
+        groups = [
+            group
+            for group in (self.with_pending or self).tallies.groups
+            if len(group) == 1 and group[0].column == column
+        ]
+        return sorted(
+            groups, key=lambda group: (ranks.get(str(group[0].value), len(ranks)), natural_key(group[0].value))
+        )
+
     def gave_labels(self, model: str) -> bool:
         """Whether the user passed predicted labels, as opposed to scores that labels follow from."""
         return ("pred", model) in self.schema.titles and model not in self.task.scoring_preds
@@ -83,11 +98,30 @@ class TalliedData:
     def rows_in_memory(self, group: Group = EVERYTHING) -> Rows | None:
         return None if self._all_rows is None else rows_of(group, self._all_rows)
 
+    def in_groups(self, groups: Sequence[Group], tally: Callable[[Rows], Tally], merge: Merge[Tally]) -> list[Tally]:
+        """Something of each group's rows, which takes a further pass over them."""
+        found = present(self.source).map_reduce(
+            partial(_in_groups, self.arranged, groups, tally), partial(_by_group, merge)
+        )
+        return [found[group] for group in groups]
+
     def variances(self, requests: Requests) -> Variances:
         """These take a second pass over the rows. There are none if the rows are gone."""
         if self.source is None or not requests:
             return {}
         return self.source.map_reduce(partial(_variances_in, self.arranged, requests), _add_variances)
+
+
+def _in_groups(
+    arrange: Callable[[Rows], Rows], groups: Sequence[Group], tally: Callable[[Rows], Tally], batch: Batch
+) -> dict[Group, Tally]:
+    parts = ((group, rows_of(group, arrange(batch.kept))) for group in groups if len(batch.kept))
+    return {group: tally(rows) for group, rows in parts if rows is not None}
+
+
+def _by_group(merge: Merge[Tally], parts: Sequence[dict[Group, Tally]]) -> dict[Group, Tally]:
+    groups = dict.fromkeys(group for part in parts for group in part)
+    return {group: merge([part[group] for part in parts if group in part]) for group in groups}
 
 
 def _variances_in(arrange: Callable[[Rows], Rows], requests: Requests, batch: Batch) -> Variances:

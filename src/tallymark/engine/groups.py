@@ -12,7 +12,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import Condition
 from tallymark.inputs.encoding import factorize
 from tallymark.inputs.numbers import extent
-from tallymark.inputs.rows import FOLD, Rows
+from tallymark.inputs.rows import COUNT, FOLD, Rows
 from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message, joined
@@ -60,6 +60,16 @@ def folds_of(rows: Rows) -> dict[Condition, Fold]:
 def slices_of(rows: Rows) -> dict[Group, Rows]:
     names = [name for role, name in rows.columns if role == "by"]
     return rows.derived("slices", lambda: {group: part for name in names for group, part in _split(rows, name)})
+
+
+def sizes_by_slice(rows: Rows, chosen: Array) -> tuple[tuple[Group, int], ...]:
+    """How many of the chosen rows there are, in all and in each slice."""
+    counts = np.nan_to_num(rows[COUNT][chosen]) if COUNT in rows.columns else np.ones(np.count_nonzero(chosen))
+    own = Rows(
+        {key: column.take(chosen) for key, column in rows.columns.items() if key[0] == "by"} | {COUNT: Column(counts)}
+    )
+    groups = {EVERYTHING: own} | slices_of(own) if len(own) else {}
+    return tuple((group, int(part[COUNT].sum())) for group, part in groups.items())
 
 
 def slice_values(rows: Rows, name: str) -> frozenset[Label | None]:

@@ -10,6 +10,7 @@ MOST_CLASSES_TIMES_SLICES = 50_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000  # of counted rows or label sets, where they must be spelt out in memory
 MOST_MODELS = 1000  # in a model column
 MOST_FOLDS = 10_000  # also of folds times slices
+MOST_THRESHOLDS = 1000  # in a table, or as edges of bands
 MOST_COUNT = 10**12  # of one row
 MOST_RESAMPLES = 100_000
 MOST_MATRIX_CLASSES = 10_000  # for a dense `confusion_matrix`

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tallymark.engine.cleaning import Batch, clean, missing_cells
+from tallymark.engine.cleaning import Batch, LeftOut, clean, missing_cells
 from tallymark.engine.limits import MOST_MODELS
 from tallymark.engine.options import Options
 from tallymark.engine.row_keys import cell, dense, described, differing, numbered
@@ -56,7 +56,9 @@ def side_by_side(batch: Batch, options: Options) -> Batch:
     places, firsts = places[:, order], firsts[order]
     _require_every_id(rows, keys, names, places, firsts, options)
     wide, wide_schema = _widened(rows, schema, names, places, firsts, options)
-    return clean(wide, wide_schema, options, partial(described, wide, keys), batch.left_out.unmet)
+    cleaned = clean(wide, wide_schema, options, partial(described, wide, keys))
+    pending = tuple((group, count // len(names)) for group, count in batch.left_out.without_truth)
+    return cleaned._replace(left_out=LeftOut.merge([batch.left_out._replace(without_truth=pending), cleaned.left_out]))
 
 
 def _models(rows: Rows, schema: Schema) -> tuple[Array, list[str]]:

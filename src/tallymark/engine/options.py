@@ -11,15 +11,18 @@ from typing import Literal, get_args
 
 from tallymark.catalogue import Metric, metric_named
 from tallymark.catalogue.menus import EVERY_DEFAULT
-from tallymark.engine.cutoff_rules import Rule, parse_rule
-from tallymark.engine.limits import MOST_RESAMPLES
+from tallymark.engine.cutoff_rules import Rule, number_or_nan, parse_rule
+from tallymark.engine.limits import MOST_RESAMPLES, MOST_THRESHOLDS
 from tallymark.inputs.labels import label_list
+from tallymark.inputs.words import spelled
 from tallymark.messages.errors import InputError, OptionError, listed
 from tallymark.messages.message import LANGUAGES, Message, Option
 from tallymark.records import Label, TaskName
 
 TASK_NAMES = get_args(TaskName)
 SCORE_KINDS = ("logit", "confidence", "raw", "probability")
+
+Cutoffs = float | str | Metric | Mapping[str, float | str | Metric] | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Options:
     lower_is_better: bool = False
     baseline: str | None = None
     missing: str = "error"
+    unknown: tuple[str, ...] = ()  # truths that are not known yet, as text
+    bands: tuple[float, ...] = ()
+    prevalence: float | None = None
+    title: str | None = None
     metrics: tuple[Metric, ...] | None = None
     rule: Rule | None = None
     confidence: float | None = 0.95
@@ -47,6 +54,17 @@ class Options:
 
     def is_lower(self, model: str) -> bool:
         return self.lower_is_positive is True or model in self.lower_is_positive
+
+    def rule_of(self, model: str) -> Rule | None:
+        return self.rule and self.rule.of(model)
+
+    @property
+    def has_costs(self) -> bool:
+        return self.rule is not None and self.rule.has_costs
+
+    @property
+    def needs_truth(self) -> bool:
+        return not self.metrics or any(metric.reads != "score_alone" for metric in self.asked)
 
     def score_kind(self, model: str) -> str | None:
         kinds = dict(self.score_kinds)
@@ -73,7 +91,11 @@ def checked_options(
     baseline: str | None = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
-    cutoff: float | str | Metric | None = None,
+    unknown: Label | Sequence[Label] | None = None,
+    bands: Sequence[float] | None = None,
+    prevalence: float | None = None,
+    title: str | None = None,
+    cutoff: Cutoffs = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
     confidence: float | None = 0.95,
@@ -92,6 +114,8 @@ def checked_options(
         raise out_of_range("tags", tags, Message("the separator, such as '|'", "分隔符，如 '|'"))
     if lower_is_better not in (True, False):
         raise out_of_range("lower_is_better", lower_is_better, Message("True or False", " True 或 False"))
+    if prevalence is not None and not (isinstance(prevalence, Real) and 0 < prevalence < 1):
+        raise out_of_range("prevalence", prevalence, Message("a share such as 0.02", "一个比例，如 0.02"))
     _require_whole("resamples", resamples, 2, MOST_RESAMPLES)
     _require_whole("seed", seed, 0, math.inf)
     return Options(
@@ -104,6 +128,10 @@ def checked_options(
         lower_is_better=bool(lower_is_better),
         baseline=None if baseline is None else str(baseline),
         missing=missing,
+        unknown=() if unknown is None else tuple(map(_as_text, one_or_many(unknown))),
+        bands=() if bands is None else tuple(sorted(as_scores("bands", bands))),
+        prevalence=prevalence and float(prevalence),
+        title=None if title is None else str(title),
         metrics=None if metrics is None else _as_metrics(metrics),
         rule=parse_rule(cutoff, cost_fp, cost_fn),
         confidence=confidence,
@@ -122,6 +150,34 @@ def one_or_many(given: object) -> list[object]:
 def between_commas(text: str) -> list[str]:
     """Also the full-width ones of a Chinese keyboard."""
     return [part.strip() for part in re.split("[,，、]", text)]
+
+
+def as_scores(name: str, given: object) -> tuple[float, ...]:
+    """The command gives text, in which commas may separate several."""
+    items = [
+        part for item in one_or_many(given) for part in (between_commas(item) if isinstance(item, str) else [item])
+    ]
+    for item in items:
+        if isinstance(item, bool) or not math.isfinite(number_or_nan(item)):
+            raise OptionError(
+                "{given} has {item!r}, which is no finite number. Pass scores to cut at, such as 0.1.",
+                "{given} 中的 {item!r} 不是有限的数值。请传入作为分界的分数，如 0.1。",
+                given=Option(name),
+                item=item,
+            )
+    if not 0 < len(items) <= MOST_THRESHOLDS:
+        raise OptionError(
+            "{given} has {count:,} values. Pass from 1 to {most:,}.",
+            "{given} 有 {count:,} 个值。请传入 1 至 {most:,} 个。",
+            given=Option(name),
+            count=len(items),
+            most=MOST_THRESHOLDS,
+        )
+    return tuple(dict.fromkeys(map(number_or_nan, items)))
+
+
+def _as_text(label: object) -> str:
+    return "" if label is None or label != label else str(spelled(_as_label(label))).strip()
 
 
 def by_model(given: object) -> dict[str, object]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from tallymark.engine.selection import EXCLUSIVE, OF_COLUMNS, Arguments, Given, is_names, names_in
+from tallymark.engine.selection import EXCLUSIVE, OF_COLUMNS, POOLED, Arguments, Given, is_names, names_in
 from tallymark.inputs.column_names import order_by_name
 from tallymark.inputs.conditions import Condition, readings
 from tallymark.inputs.rows import PREDICTIONS
@@ -68,6 +68,10 @@ def _matches(pattern: str, columns: Collection[str], role: str) -> list[str]:
 
 def conditions_in(given: Given, columns: Sequence[str], option: str = "where") -> tuple[Condition, ...]:
     return tuple(_condition(text, columns, option) for text in names_in(given))
+
+
+def reference_in(given: Given, columns: Sequence[str]) -> tuple[Condition, ...]:
+    return () if names_in(given) == [POOLED] else conditions_in(given, columns, "reference")
 
 
 def _condition(text: str, columns: Sequence[str], option: str) -> Condition:

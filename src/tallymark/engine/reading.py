@@ -17,7 +17,9 @@ from tallymark.inputs.column_names import column_names, order_by_name
 from tallymark.inputs.containers import is_sparse, library_of, read_columns
 from tallymark.inputs.label_sets import are_written_lists, as_written, collections_in, is_table
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
-from tallymark.inputs.rows import CLUSTER, GROUPING, TRUTH, Key, Rows
+from tallymark.inputs.rows import CLUSTER, GROUPING, PENDING, TRUTH, Key, Rows
+from tallymark.inputs.unknown import read_with_unknown
+from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, warn
 from tallymark.messages.message import Message, Text
 from tallymark.records import LABEL_SET_TASKS
@@ -28,9 +30,9 @@ GLANCE = 64
 
 
 def read_rows(
-    selection: Selection, get: Callable[[Key, str], ArrayLike] | None, options: Options
+    selection: Selection, get: Callable[[Key, str], ArrayLike] | None, options: Options, pending: Array | None = None
 ) -> tuple[Rows, Schema]:
-    """`get` gives a column that is named."""
+    """`get` gives a column that is named. A file's reader has already found the `pending` rows."""
     columns: dict[Key, Column] = {}
     schema = Schema({}, {}, {})
     sources = {
@@ -43,7 +45,10 @@ def read_rows(
         parts = [part.toarray() if is_sparse(part) else part for part in sources[key]]
         names = tuple(source) if isinstance(source, Named) and source[1:] else None
         _refuse_id_text(key, parts[0], title)
-        column = read_columns(parts, title)
+        if key == TRUTH and options.unknown and pending is None and len(parts) == 1:
+            column, pending = read_with_unknown(parts[0], title, options.unknown)
+        else:
+            column = read_columns(parts, title)
         if column.values.ndim > 1:
             key, column = _as_table(key, column, title, TRUTH in schema.widths or schema.has_label_sets)
             if column.values.ndim > 1:
@@ -55,7 +60,7 @@ def read_rows(
             schema = schema._replace(class_order=_categories(parts[0]), has_label_sets=_holds_sets(column, options))
         if key[0] in GROUPING:
             column = _with_nan_missing(column)
-        if key[0] == "by" and (order := category_order(parts[0])):
+        if key[0] in ("by", "reference") and (order := category_order(parts[0])):
             schema = schema._replace(slice_orders=(*schema.slice_orders, (key[1], order)))
         if key[0] in (*NUMERIC_ROLES, "value"):
             values = numbers_of(column, title)
@@ -63,6 +68,13 @@ def read_rows(
         if (first := next(iter(columns), None)) and len(column.values) != len(columns[first].values):
             same_length(columns[first].values, schema.titles[first], column.values, title)
         columns[key], schema.titles[key] = column, title
+    if options.unknown and TRUTH in columns:
+        if pending is None or TRUTH in schema.widths:
+            raise InputError(
+                "{option.unknown} is for a truth of one column. Choose the rows with {option.where}.",
+                "{option.unknown} 仅适用于只有一列的真实值。请用 {option.where} 选择样本。",
+            )
+        columns[PENDING], schema.titles[PENDING] = Column(pending), schema.titles[TRUTH]
     _warn_if_misaligned(sources, schema)
     if CLUSTER in selection:
         source = selection[CLUSTER]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tallymark.inputs.rows import COUNT, Key, Role, models_of
+from tallymark.inputs.conditions import Condition
+from tallymark.inputs.rows import COUNT, SAMPLE, Key, Role, models_of
 from tallymark.messages.message import Text
 
 Titles = dict[Key, Text]  # how a message names each column
@@ -27,6 +28,7 @@ class Schema(NamedTuple):
     slice_orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of slice columns that are ordered categories
     class_order: tuple[str, ...] = ()  # of a truth that is a category
     conditions: tuple[str, ...] = ()  # that its rows meet
+    reference: tuple[Condition, ...] = ()  # that the development rows meet
     has_label_sets: bool = False  # Its labels are text that lists several.
     counted_by: Text | None = None  # the column that said how many rows each stood for
 
@@ -41,9 +43,18 @@ class Schema(NamedTuple):
         return any(role in ("id", "query") or (role == "fold" and name) for role, name in self.titles)
 
     @property
+    def has_samples(self) -> bool:
+        """Whether it still holds rows that are not to be evaluated with the rest."""
+        return any(role in ("reference", "pending") for role, _ in self.titles)
+
+    @property
+    def slice_columns(self) -> list[str]:
+        return [name for name in self.having("by") if name != SAMPLE[1]]
+
+    @property
     def is_packed(self) -> bool:
         """Whether its rows must be spelt out before they can be tallied."""
-        return self.has_label_sets or COUNT in self.titles or self.needs_reshaping
+        return self.has_label_sets or COUNT in self.titles or self.needs_reshaping or self.has_samples
 
     def having(self, role: Role) -> list[str]:
         return [name for own, name in self.titles if own == role]

@@ -10,16 +10,14 @@ from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column_names import column_names
 from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, GROUPING, MODEL, PREDICTIONS, QUERY, TRUTH, WEIGHT, Key, Role
 from tallymark.messages.errors import InputError, OptionError, listed
-from tallymark.messages.message import Message, Option, Text, joined
+from tallymark.messages.message import LONE_MODEL, Message, Option, Text, joined
 from tallymark.sources.columns import find_column
-
-LONE_MODEL = "model"
 
 Given: TypeAlias = ArrayLike  # or a column's name, a list of names, or a dict of any of these by model
 # The arguments that name columns, and those of them whose columns have no other role.
 EXCLUSIVE = ("truth", *PREDICTIONS, "weight", "amount", "count")
-OF_COLUMNS = (*EXCLUSIVE, *GROUPING)
-POOLED = "none"  # as a model column
+OF_COLUMNS = (*EXCLUSIVE, *(role for role in GROUPING if role != "reference"))
+POOLED = "none"  # as a model column, or as the reference
 
 
 class Arguments(NamedTuple):
@@ -38,6 +36,7 @@ class Arguments(NamedTuple):
     model_column: Given = None
     fold: Given = None
     query: Given = None
+    reference: Given = None
 
 
 class Named(tuple[str, ...]):
@@ -108,16 +107,17 @@ def _each(
     return {name: Named([name]) for name in source}
 
 
-def select(given: Arguments, columns: Sequence[str] | None) -> Selection:
+def select(given: Arguments, columns: Sequence[str] | None, needs_truth: bool = True) -> Selection:
     """`columns` is None without `data`."""
     if given.value is not None:
         return _with_other_columns(_values(given, columns), given, columns)
-    if given.truth is None:
+    if given.truth is None and needs_truth:
         raise OptionError(
             "There is no truth. Pass it as the first argument, or pass data= with a column for it.",
             "缺少真实值。请作为第一个参数传入，或传入含有该列的 data=。",
         )
-    selection = {TRUTH: (truth := _source(given.truth, columns, "truth"))}
+    truth = _source(given.truth, columns, "truth")
+    selection = {} if truth is None else {TRUTH: truth}
     is_table = isinstance(truth, Named) and len(truth) > 1
     roles: dict[Role, dict[str, Given]] = {
         "score": _each(given.score, columns, "score", is_table),

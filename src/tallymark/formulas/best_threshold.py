@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.formulas.ranking import Scan, counts_at_steps, outcomes_at
-from tallymark.formulas.rates import Formula, divide
+from tallymark.formulas.rates import Formula, divide, specificity
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.counts import Counts
 from tallymark.tallies.scores import Scannable, Span, Totals
@@ -67,10 +67,11 @@ def best_under(goal: Formula, limited: Formula, least: float, totals: Totals) ->
 
 
 def best_rate(goal: Formula, limited: Formula, least: float, tally: Scannable) -> Scan[float]:
-    """The highest `goal` where `limited` is at least `least`: 0 if it never is, and NaN without positives."""
+    """The highest `goal` where `limited` is at least `least`: 0 if it never is, and NaN for lack of a class."""
     totals = tally.totals()
+    is_defined = totals["weight"][0] and (totals["weight"][1] or specificity not in (goal, limited))
     scan = best_under(goal, limited, least, totals)
-    return Scan(scan.part, lambda parts: max(scan.finish(parts).value, 0.0) if totals["weight"][0] else math.nan)
+    return Scan(scan.part, lambda parts: max(scan.finish(parts).value, 0.0) if is_defined else math.nan)
 
 
 def counts_at(threshold: float, tally: Scannable, measure: str = "weight") -> Counts:

@@ -117,13 +117,14 @@ def trivial_brier(shares: Array) -> float:
 
 
 class Bins(NamedTuple):
-    """Per bin of probability: rows, Σw, Σw of the positives, Σw·p, and Σw²·p(1 - p)."""
+    """Per bin of probability: rows, Σw, Σw of the positives, Σw·p, Σw²·p(1 - p), and Σw²."""
 
     rows: Array
     weight: Array
     observed: Array
     predicted: Array
     variance: Array
+    squares: Array
 
     def calibration_error(self) -> float:
         return float(np.abs(self.observed - self.predicted).sum() / self.weight.sum())
@@ -141,8 +142,8 @@ def bins(inner_edges: Array, offset: float = 0.0) -> Scan[Bins]:
 
 def _bin_span(inner_edges: Array, offset: float, span: Span) -> Array:
     positives, negatives = (_bin_side(inner_edges, offset, side) for side in (span.positives, span.negatives))
-    rows, weight, predicted, variance = positives + negatives
-    return np.array(Bins(rows, weight, positives[1], predicted, variance))
+    rows, weight, predicted, variance, squares = positives + negatives
+    return np.array(Bins(rows, weight, positives[1], predicted, variance, squares))
 
 
 def _bin_side(inner_edges: Array, offset: float, side: Sorted) -> Array:
@@ -150,10 +151,10 @@ def _bin_side(inner_edges: Array, offset: float, side: Sorted) -> Array:
     probability = np.add(side.values, offset, dtype=np.float64)
     bounds = np.concatenate(([0], probability.searchsorted(inner_edges, "right"), [side.size]))
     sizes = bounds[1:] - bounds[:-1]
-    filled, sums = sizes.nonzero()[0], np.zeros((4, len(sizes)))
+    filled, sums = sizes.nonzero()[0], np.zeros((5, len(sizes)))
     spread = probability * (1.0 - probability)
     for row, (name, values) in enumerate(
-        (("rows", None), ("weight", None), ("weight", probability), ("squares", spread))
+        (("rows", None), ("weight", None), ("weight", probability), ("squares", spread), ("squares", None))
     ):
         terms = side.times(name, values)
         sums[row, filled] = sizes[filled] if terms is None else np.add.reduceat(terms, bounds[filled])

@@ -36,7 +36,7 @@ class Scan(NamedTuple, Generic[Result]):
 
 def scan_together(tally: Scannable, scans: dict[Key, Scan[Result]]) -> dict[Key, Result]:
     """Run several scans in one walk."""
-    parts = tally.scan(partial(_each_part, [scan.part for scan in scans.values()]))
+    parts = tally.scan(partial(_each_part, [scan.part for scan in scans.values()])) if scans else []
     return {key: scan.finish([part[at] for part in parts]) for at, (key, scan) in enumerate(scans.items())}
 
 
@@ -198,6 +198,17 @@ def outcomes_at(threshold: float) -> Scan[dict[str, Array]]:
 
 def _outcomes(threshold: float, span: Span) -> list[list[float]]:
     return [totals for side in (span.negatives, span.positives) for totals in side.totals_around(threshold)]
+
+
+def flagged_at(thresholds: Array) -> Scan[Array]:
+    """Σw and Σw², of the positives and of the negatives, from each threshold upwards."""
+    return Scan(partial(_flagged_in, thresholds), partial(np.sum, axis=0))
+
+
+def _flagged_in(thresholds: Array, span: Span) -> Array:
+    rising = span.steps()[0][::-1]
+    steps = len(rising) - 1 - rising.searchsorted(thresholds)
+    return np.array([[side[steps] - side[0] for side in span.steps(measure)[1:]] for measure in ("weight", "squares")])
 
 
 def quantiles(tally: Scannable, shares: Sequence[float] | Array) -> Array:

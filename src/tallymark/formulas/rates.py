@@ -93,6 +93,12 @@ def negative_likelihood_ratio(c: Counts) -> Ratio:
     return _among_positives(fnr, c), or_zero(specificity(c))
 
 
+def at_prevalence(rate: Formula, prevalence: float, c: Counts) -> Ratio:
+    """With the classes weighed so that the positive one has this share."""
+    up, down = prevalence * (c.fp + c.tn), (1 - prevalence) * c.support
+    return rate(Counts(c.tp * up, c.fp * down, c.fn * up, c.tn * down))
+
+
 def _among_positives(rate: Formula, c: Counts) -> Quantity:
     return or_zero(rate(c)) + np.where(c.support == 0, math.nan, 0.0)
 
@@ -146,6 +152,16 @@ def mcc(c: Counts) -> Ratio:
 def kappa(c: Counts) -> Ratio:
     """Give float counts: the products overflow integers."""
     return _covariance(c), (c.support * (c.fn + c.tn)).sum(0)
+
+
+def places_and_squares(truth: Array, pred: Array) -> Array:
+    """The terms whose means give `quadratic_kappa`, from each class's place in their order."""
+    return np.array([(truth - pred) ** 2, truth, pred, truth * truth + pred * pred])
+
+
+def quadratic_kappa(observed: Quantity, truth: Quantity, pred: Quantity, squares: Quantity) -> Ratio:
+    expected = squares - 2 * truth * pred
+    return expected - observed, expected
 
 
 def ordinal_kappa(c: Counts, truth: Array, pred: Array, weight: Array, power: int) -> Ratio:

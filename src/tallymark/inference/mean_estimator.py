@@ -42,6 +42,8 @@ class MeanEstimator(MomentEstimator[OfRows]):
     def ratio(self, metric: OfRows, *means: Quantity) -> Ratio:
         if metric.is_relative:
             return explained(means[1], means[2])
+        if metric.of_means is not None:
+            return metric.of_means(*means[1:])
         if len(means) > 2:  # The last says which rows have a value.
             return means[1], means[2]
         return means[1] if metric.finish is None else metric.finish(means[1]), 1.0
@@ -79,6 +81,13 @@ class MeanEstimator(MomentEstimator[OfRows]):
             width = metric.range[1] - metric.range[0]
             self._variances = width * width * self.row_share if math.isfinite(width) else 4 * self.variance(metric)
         return Caution(variance=self._variances[group] * self.row_share[group])
+
+
+class TotalEstimator(MeanEstimator[OfRows]):
+    """The sum, for as many rows as there are."""
+
+    def ratio(self, metric: OfRows, *means: Quantity) -> Ratio:
+        return means[1] * self.weight, 1.0
 
 
 def _terms(per_row: PerRow, constant: ConstantRow | None, read: Reader, block: Rows) -> Array:

@@ -202,7 +202,7 @@ def _decided(comparison: Comparison, metric: Metric, given: Difference, confiden
     """For a difference that is not zero."""
     gain = -given.gap if metric.better == "lower" else given.gap
     if metric.better == "zero":
-        gain = abs(given.baseline_value) - abs(given.value)
+        gain = abs(given.baseline_value - metric.ideal) - abs(given.value - metric.ideal)
         if abs(gain) <= critical_value(confidence) * math.sqrt(given.variance_of_sizes):
             return comparison
     return replace(comparison, outcome="better" if gain > 0 else "worse")

@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.inputs.column import Column
-from tallymark.inputs.words import as_number, dates_in, means_missing, natural_key, spelled
+from tallymark.inputs.words import as_number, dates_in, is_code, means_missing, natural_key, spelled
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message
 from tallymark.records import Label
 
 SIGNS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_CODE = re.compile(r"[A-Z]{1,3}|[^\W\d]*[ _-]?\d+[^\W\d]{0,2}|\d{4}-?[A-Z]\d+")
 _IN_QUOTES = re.compile(r"""(['"])(.*)\1""", re.DOTALL)
 
 
@@ -99,7 +98,7 @@ class Condition(NamedTuple):
             if value not in texts and (alike := [text for text in texts if text.casefold() == value.casefold()]):
                 raise self._unfit(alike, Message("the value as it is spelt there", "与之写法完全相同的值"))
             return compare(np.array(texts, object), value)
-        if order or not all(_CODE.fullmatch(text) or means_missing(text) for text in (value, *texts[:100])):
+        if order or not all(is_code(text) or means_missing(text) for text in (value, *texts[:100])):
             wanted = (
                 "one of those by = or !=: only numbers, dates with the year first and codes such as B2 have an order"
             )

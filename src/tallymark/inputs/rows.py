@@ -15,6 +15,7 @@ from tallymark.messages.message import Message
 Role = Literal[
     "truth", "pred", "score", "class_scores", "value",
     "weight", "count", "amount", "by", "cluster", "id", "model_column", "fold", "query", "held_out",
+    "reference", "pending",
 ]  # fmt: skip
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
 Value = TypeVar("Value")
@@ -27,15 +28,11 @@ CLUSTER: Key = ("cluster", "")
 MODEL: Key = ("model_column", "")
 QUERY: Key = ("query", "")
 FOLD: Key = ("fold", "")  # all fold columns as one
+PENDING: Key = ("pending", "")  # whose truth is not known yet
+SAMPLE: Key = ("by", "\0sample")  # It tells apart the samples beside the reference, and is no slice that users see.
 PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores", "value")
-GROUPING: tuple[Role, ...] = (
-    "by",
-    "cluster",
-    "id",
-    "model_column",
-    "fold",
-    "query",
-)  # Their values are only told apart.
+# Their values are only told apart.
+GROUPING: tuple[Role, ...] = ("by", "cluster", "id", "model_column", "fold", "query", "reference")
 
 
 class Rows:

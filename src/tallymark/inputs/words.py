@@ -22,6 +22,11 @@ _DATE = re.compile(
 )
 
 
+def is_code(text: str) -> bool:
+    """Such as B2 or 2025Q1, which have an order."""
+    return re.fullmatch(r"[A-Z]{1,3}|[^\W\d]*[ _-]?\d+[^\W\d]{0,2}|\d{4}-?[A-Z]\d+", text) is not None
+
+
 def means_missing(text: str) -> bool:
     """Where it stands among numbers, booleans or dates."""
     return text.strip().lower() in MISSING_WORDS

@@ -40,7 +40,7 @@ def _of_task(data: TalliedData) -> Iterator[Message]:
 
 
 def _of_rows(data: TalliedData) -> Iterator[Message]:
-    dropped, missing_in, weightless, unmet, missing_words = data.left_out
+    dropped, missing_in, weightless, unmet, missing_words, _ = data.left_out
     if data.schema.conditions or unmet.rows:
         yield Message(
             "Only rows that meet {conditions} are used; {count:,} others were left out.",

@@ -37,8 +37,11 @@ class Pair(NamedTuple):
     baseline: str
 
 
+Estimates = dict[str, dict[str, list[Estimate]]]  # by model and metric, with one for each group
+
+
 class Estimated(NamedTuple):
-    estimates: dict[str, dict[str, list[Estimate]]]  # by model and metric, with one for each group
+    estimates: Estimates
     comparisons: list[list[Comparison]]  # for each group
 
 
@@ -104,7 +107,8 @@ class Estimating:
         return self.values[model, basis.name]
 
     def _pairs_with(self, metric: Metric) -> list[Pair]:
-        return [pair for pair in self.pairs if all(metric.name in self.estimators[model] for model in pair)]
+        pairs = () if metric.reads == "score_alone" else self.pairs  # Scores alone have nothing to be better at.
+        return [pair for pair in pairs if all(metric.name in self.estimators[model] for model in pair)]
 
     def _why_flattered(self, model: str, metric: Metric) -> Message | None:
         reason = why_flattered(self.models[model])
@@ -158,7 +162,10 @@ class Estimating:
         if first is None or second is None:
             return
         yield ("difference", pair, basis.name), first._replace(minus=second.influence)
-        if basis.better == "zero" and math.prod(self._value(model, metric, basis)[at] for model in pair) < 0:
+        if (
+            basis.better == "zero"
+            and math.prod(self._value(model, metric, basis)[at] - basis.ideal for model in pair) < 0
+        ):
             yield ("sizes", pair, basis.name), first._replace(minus=second.influence, sign=-1.0)
         own, base = (self.estimators[model][metric.name] for model in pair)
         if swapping := own.swapping(basis, base, at):

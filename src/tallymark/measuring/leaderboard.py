@@ -14,15 +14,15 @@ LEAST_MODELS = 3
 TAIL_DOUBT = 1.3  # Far out, the limits of a mean without bounds miss more often than they say. Set by simulation.
 
 
-def merit(value: float, better: str | None) -> float:
+def merit(value: float, metric: Metric) -> float:
     """The higher the better."""
-    return -abs(value) if better == "zero" else -value if better == "lower" else value
+    return -abs(value - metric.ideal) if metric.better == "zero" else -value if metric.better == "lower" else value
 
 
 def best_first(values: Mapping[str, float], metric: Metric) -> list[str]:
     """The models that have a value. Of equals, the earlier leads."""
     return sorted(
-        (name for name in values if not math.isnan(values[name])), key=lambda name: -merit(values[name], metric.better)
+        (name for name in values if not math.isnan(values[name])), key=lambda name: -merit(values[name], metric)
     )
 
 
@@ -34,7 +34,7 @@ def leaderboard(ranking: list[str], results: Mapping[str, ModelResult], estimati
     estimates = {name: result.metrics.get(headline.name, Estimate(math.nan)) for name, result in results.items()}
     behind = {test.model: test for test in estimating.against_the_best()}
     tied = [name for name in ranking if name not in behind or behind[name].outcome != "worse"]
-    merits = [merit(estimates[name].value, headline.better) for name in ranking]
+    merits = [merit(estimates[name].value, headline) for name in ranking]
     placings = []
     for name, own in zip(ranking, merits, strict=True):
         estimate = estimates[name]

@@ -13,7 +13,8 @@ from tallymark.catalogue.of_errors import MSE
 from tallymark.catalogue.of_labels import KAPPA
 from tallymark.catalogue.of_queries import GROUP_AUC
 from tallymark.catalogue.of_ranks import ROC_AUC
-from tallymark.catalogue.reasons import LACKS
+from tallymark.catalogue.reasons import LACKS, PENDING
+from tallymark.catalogue.record import LateMean
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import EVERYTHING, Group
 from tallymark.formulas import ranking
@@ -32,7 +33,8 @@ from tallymark.messages.message import Option
 from tallymark.records import Estimate, ModelResult, Outcome
 from tallymark.tasks.estimators import prepare
 from tallymark.tasks.model import Model
-from tallymark.tasks.scoring_model import ScoringModel
+from tallymark.tasks.scales import given_edges, require_one_scale
+from tallymark.tasks.scoring_model import OneScore, ScoringModel
 from tallymark.tasks.trivial import Constant
 
 Found = TypeVar("Found")
@@ -50,9 +52,13 @@ class Measurements:
         self.data, self.classes = data, data.classes
         baseline, *challengers = _baseline_first(data)
         self.models = [data.task.model(data, name) for name in (baseline, *challengers)]
+        scored = [model for model in self.models if isinstance(model, OneScore)]
+        require_one_scale(scored)
+        for scoring in scored if data.options.bands or data.reference else ():
+            scoring.edges = given_edges(scoring, scored)
         self.metrics = chosen_metrics(data, self.models)
         self.headline = self.metrics[0]
-        self.infos = described(data, self.metrics)
+        self.infos = described(data, self.metrics, self.models)
         self.pairs = [Pair(name, baseline) for name in challengers]
         for model in self.models:
             model.cross_fit()
@@ -69,13 +75,18 @@ class Measurements:
         rivals = [Pair(name, self.ranking[0]) for name in self.ranking[1:] if len(self.models) >= LEAST_MODELS]
         estimating = Estimating(data, [EVERYTHING], self.estimators, self.pairs, self.metrics, rivals)
         estimated = estimating.run(self.metrics)
+        for name, of_everyone in self.on(data.with_pending, self.metrics).items() if data.with_pending else ():
+            estimated.estimates[name] |= {metric: [estimate] for metric, estimate in of_everyone.items()}
         self.results = {model.name: self._result(model, estimated) for model in self.models}
         (self.comparisons,) = estimated.comparisons
-        self.leaderboard = leaderboard(self.ranking, self.results, estimating)
+        is_contest = self.headline.reads != "score_alone"
+        self.leaderboard = leaderboard(self.ranking, self.results, estimating) if is_contest else []
 
     def _ranking(self) -> list[str]:
         headline = self.headline
         able = {model.name: own[headline.name] for model, own in self.estimators.items() if headline.name in own}
+        if headline.reads == "score_alone":  # It does not say which model is better.
+            return []
         if len(able) < 2:
             return list(able)
         return best_first({name: float(estimator.values(headline)[0]) for name, estimator in able.items()}, headline)
@@ -96,9 +107,53 @@ class Measurements:
 
     def in_groups(self, groups: list[Group], metrics: Sequence[Metric], detailed: Sequence[Metric]) -> Estimated:
         """The same for other groups of rows. Only the `detailed` metrics get intervals and comparisons."""
-        with_variance = self._with_variance(detailed)
-        estimators = {model: prepare(model, groups, metrics, with_variance).estimators for model in self.models}
-        return Estimating(self.data, groups, estimators, self.pairs, detailed).run(metrics)
+        return self._on(self.data, self.models, self.pairs, groups, metrics, detailed)
+
+    def on(self, data: TalliedData, metrics: Sequence[Metric]) -> dict[str, dict[str, Estimate]]:
+        """The same models, with the same cut-offs, on other rows."""
+        estimates = self._on(
+            data, [model.on(data) for model in self.models], [], [EVERYTHING], metrics, metrics
+        ).estimates
+        return {model: {name: each[0] for name, each in own.items()} for model, own in estimates.items()}
+
+    def _on(
+        self,
+        data: TalliedData,
+        models: Sequence[Model],
+        pairs: Sequence[Pair],
+        groups: list[Group],
+        metrics: Sequence[Metric],
+        detailed: Sequence[Metric],
+    ) -> Estimated:
+        """Rows without an outcome count in the metrics that need none. A group may have no other rows."""
+        known = [group for group in groups if group in data.tallies.groups]
+        situations = {data.task.situation(data)}
+        own, wanted = ([each for each in some if situations & set(each.situations)] for some in (metrics, detailed))
+        found = Estimated({model.name: {} for model in models}, [])
+        if known:
+            estimators = {model: prepare(model, known, own, self._with_variance(wanted)).estimators for model in models}
+            found = Estimating(data, known, estimators, pairs, wanted).run(own)
+        if (everyone := data.with_pending) is None:
+            return found
+        places, pending = {group: at for at, group in enumerate(known)}, Estimate(math.nan, reason=PENDING)
+        of_scores = self._on(
+            everyone, [model.on(everyone) for model in models], [], groups, metrics, detailed
+        ).estimates
+        estimates = {
+            model: {
+                name: [each[places[group]] if group in places else pending for group in groups]
+                for name, each in by_metric.items()
+            }
+            | of_scores[model]
+            for model, by_metric in found.estimates.items()
+        }
+        return Estimated(estimates, [found.comparisons[places[group]] if group in places else [] for group in groups])
+
+    @cached_property
+    def of_slices(self) -> Metric:
+        """The headline, unless that is a total, which says more of a slice's size than of the model."""
+        shares = (each for each in self.metrics if not (isinstance(each, LateMean) and each.is_total))
+        return next(shares, self.headline)
 
     def scanned(self, make_scan: ScanMaker[Found]) -> dict[ScoringModel, Found]:
         """What a scan finds in the scores of each model that has a use for it."""

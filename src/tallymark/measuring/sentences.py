@@ -77,19 +77,19 @@ say = Phrasebook(
         ),
         "trivial.untested": (
             "{metric} is {value}, against the trivial predictor's {trivial}.",
-            "{metric} 为 {value}，朴素基准为 {trivial}。",
+            "{metric} 为 {value}，无模型基准为 {trivial}。",
         ),
         "trivial.better": (
             "{metric} is {value}{interval}, clearly ahead of the trivial predictor's {trivial}.",
-            "{metric} 为 {value}{interval}，明显优于朴素基准的 {trivial}。",
+            "{metric} 为 {value}{interval}，明显优于无模型基准的 {trivial}。",
         ),
         "trivial.worse": (
             "{metric} is {value}{interval}, clearly worse than the trivial predictor's {trivial}.",
-            "{metric} 为 {value}{interval}，明显差于朴素基准的 {trivial}。",
+            "{metric} 为 {value}{interval}，明显差于无模型基准的 {trivial}。",
         ),
         "trivial.unclear": (
             "{metric} is {value}{interval}, not clearly ahead of the trivial predictor's {trivial}.",
-            "{metric} 为 {value}{interval}，并不明显优于朴素基准的 {trivial}。",
+            "{metric} 为 {value}{interval}，并不明显优于无模型基准的 {trivial}。",
         ),
     }
 )

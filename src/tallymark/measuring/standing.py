@@ -37,7 +37,7 @@ def standing(
     model: Model, estimators: Estimators, metric: Metric, estimate: Estimate, trivial: Constant
 ) -> Outcome | None:
     """None if there is nothing to judge by. Without intervals, the values alone decide."""
-    if metric.better == "zero" or metric.no_interval or math.isnan(estimate.value):
+    if metric.better in ("zero", None) or metric.no_interval or math.isnan(estimate.value):
         return None
     is_perfect = trivial.value == metric.range[metric.better == "higher"]
     if is_perfect and isinstance(metric, CountMetric) and metric.needs_positive:

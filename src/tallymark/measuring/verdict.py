@@ -131,7 +131,7 @@ def _setback(measured: Measurements, won: Comparison) -> Message | None:
     """The main metrics on which the winner of a comparison is clearly and materially worse."""
     winner, loser = (won.model, won.baseline) if won.outcome == "better" else (won.baseline, won.model)
     described = zip(measured.metrics, measured.infos, strict=True)
-    main = {metric.name: metric for metric, info in described if info.prominent and info.better != "zero"}
+    main = {metric.name: metric for metric, info in described if info.prominent and info.better in ("higher", "lower")}
     lost = [
         main[test.metric]
         for test in measured.comparisons
@@ -142,12 +142,12 @@ def _setback(measured: Measurements, won: Comparison) -> Message | None:
     clauses = [
         say("setback.metric", **_figures(measured, metric, winner, loser))
         for metric in lost
-        if _is_material(metric, *(measured.results[name].metrics[metric.name].value for name in (winner, loser)))
+        if is_material(metric, *(measured.results[name].metrics[metric.name].value for name in (winner, loser)))
     ]
     return say("setback", model=winner, metrics=series(clauses)) if clauses else None
 
 
-def _is_material(metric: Metric, worse: float, better: float) -> bool:
+def is_material(metric: Metric, worse: float, better: float) -> bool:
     if metric.in_target_units or (metric.better == "lower" and metric.reads != "labels"):
         return abs(worse - better) > (NOTABLE_LOSS_RATIO - 1) * abs(better)
     return abs(better - worse) > NOTABLE_SCORE_GAP

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 LANGUAGES = ("en", "zh")
+LONE_MODEL = "model"  # the name of one that was given none
 
 # A Chinese sentence puts spaces around a value, which belong there only if the value is not itself Chinese.
 _JOINT = "\uffff"
@@ -37,6 +38,7 @@ class Message:
         options = _Options(as_flags)
         if lang != "zh":
             return self.english.format(option=options, **values)
+        values |= {name: "模型" for name, value in values.items() if _is_lone_model(name, value)}
         marked = self.chinese.replace("} ", "}" + _JOINT).replace(" {", _JOINT + "{").format(option=options, **values)
         return re.sub(_BETWEEN_CHINESE, "", marked).replace(_JOINT, " ")
 
@@ -51,6 +53,10 @@ class Message:
 
     def __hash__(self) -> int:
         return hash(self.english)
+
+
+def _is_lone_model(name: str, value: object) -> bool:
+    return isinstance(value, str) and value == LONE_MODEL and name in ("model", "_0")
 
 
 Text = str | Message  # A plain string is the user's own text, or the same in every language.

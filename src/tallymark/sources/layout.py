@@ -32,6 +32,8 @@ class Wanted:
     """Rows that do not meet them are left out before they are typed."""
     tags: str | None = None
     """The separator of label sets. An empty cell is then the empty set."""
+    unknown: tuple[str, tuple[str, ...]] | None = None
+    """A label column, and the values in it that are not known yet. They are emptied before it is typed."""
 
     @cached_property
     def columns(self) -> tuple[str, ...]:

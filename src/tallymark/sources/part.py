@@ -14,6 +14,7 @@ import polars as pl
 from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Condition, Unmet, meeting
 from tallymark.inputs.containers import read_column
+from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import read_ahead
 from tallymark.messages.errors import InputError, quoted
 from tallymark.messages.message import Text
@@ -22,7 +23,7 @@ from tallymark.sources.label_columns import read_labels
 from tallymark.sources.layout import NOTHING_NEW, Layout, Retype
 from tallymark.sources.numbers import parse_numbers, read_numbers
 from tallymark.sources.reader import BATCH_ROWS, Chunk, Reader
-from tallymark.sources.text import tidy_text, with_empty_sets
+from tallymark.sources.text import means_missing, tidy_text, with_empty_sets
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Batch:
     """The share of its part that has been read."""
     cells: Callable[[int], Sequence[str]] | None = None
     unmet: Unmet = ALL_MET
+    pending: Array | None = None
+    """The rows whose truth is not known yet."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,11 @@ def type_chunk(chunk: Chunk, layout: Layout) -> tuple[Batch, Layout]:
     """Type every wanted column. The batch counts only if the layout comes back unchanged."""
     wanted, news = layout.wanted, []
     batch = Batch({}, {}, {}, chunk.frame.height, chunk.locate, chunk.progress, chunk.cells)
+    if wanted.unknown:
+        cells = chunk.frame.get_column(wanted.unknown[0])
+        pending = _is_among(cells, wanted.unknown[1])
+        chunk = replace(chunk, frame=chunk.frame.with_columns(pl.when(~pending).then(cells).alias(cells.name)))
+        batch = replace(batch, pending=pending.to_numpy())
     for columns, read, typed in (
         (wanted.labels, read_labels, batch.labels),
         (wanted.numbers, read_numbers, batch.numbers),
@@ -138,6 +146,11 @@ def type_chunk(chunk: Chunk, layout: Layout) -> tuple[Batch, Layout]:
             )
             news.append(seen)
     return batch, layout.learning(news)
+
+
+def _is_among(cells: pl.Series, values: tuple[str, ...]) -> pl.Series:
+    text = cells.cast(pl.String).str.strip_chars().str.strip_suffix(".0").fill_null("")
+    return text.is_in(values) | (means_missing(text) & ("" in values))
 
 
 def settle(chunk: Chunk, layout: Layout) -> Layout:

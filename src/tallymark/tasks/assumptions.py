@@ -11,13 +11,13 @@ from tallymark.tasks.model import Model
 OF_MODELS = Phrasebook(
     {
         "pred_is_score": ("{models}: fractional predictions are scores.", "{models} 的预测值含小数，视为分数。"),
-        "higher_is_positive": ("{models}: higher scores mean positive.", "{models} 的分数越高越可能为正。"),
-        "lower_is_positive": ("{models}: lower scores mean positive.", "{models} 的分数越低越可能为正。"),
+        "higher_is_positive": ("{models}: higher scores mean positive.", "{models}：取值越高，越可能是正类。"),
+        "lower_is_positive": ("{models}: lower scores mean positive.", "{models}：取值越低，越可能是正类。"),
         "default_cutoff": (
             "{models}: scores lie within 0 and 1, so the cut-off is 0.5.",
-            "{models} 的分数介于 0 与 1 之间，阈值取 0.5。",
+            "{models}：取值介于 0 与 1 之间，默认阈值为 0.5。",
         ),
-        "not_probabilities": ("{models}: scores are not probabilities.", "{models} 的分数不是概率。"),
+        "not_probabilities": ("{models}: scores are not probabilities.", "{models}：取值不是概率。"),
         "complement": ("{models}: the probability of positive is 1 - score.", "{models} 的正类概率为 1 - 分数。"),
         "confidence": (
             "{models}: the score is the predicted class's confidence.",

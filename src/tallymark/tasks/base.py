@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from tallymark.catalogue import Metric
 from tallymark.catalogue.menus import MENUS
-from tallymark.catalogue.record import MeanMetric, ProbabilityLoss, Situation
+from tallymark.catalogue.record import LateMean, MeanMetric, ProbabilityLoss, Situation
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.options import Options
@@ -52,7 +52,7 @@ class Task:
 
     def needs_rows(self, schema: Schema, options: Options) -> bool:
         """Whether the answer takes all rows side by side, which neither tallies nor a second pass can give."""
-        is_tuned = options.rule is not None and options.rule.tuned
+        is_tuned = options.rule is not None and options.rule.tuned and not schema.reference
         if (
             is_tuned
             or CLUSTER in schema.titles
@@ -71,6 +71,8 @@ class Task:
 
     def needs_second_pass(self, schema: Schema, options: Options) -> bool:
         """Whether a variance joins what several models, labels or outputs do on each row."""
+        if options.wants(LateMean) or (options.has_costs and not options.metrics):
+            return True
         return options.confidence is not None and (len(schema.models) > 1 or TRUTH in schema.widths)
 
     # Tallying
@@ -116,6 +118,8 @@ class Task:
         for metric in (*(options.metrics or MENUS[situation].defaults), *options.for_checks):
             if not isinstance(metric, MeanMetric) or situation not in metric.situations or metric.name in means:
                 continue
+            if isinstance(metric, LateMean):
+                continue
             if not (self.needs_rows_for(metric) or (self.walks_losses and isinstance(metric, ProbabilityLoss))):
                 reads = [self.mean_reader(metric, model, options, output) for output in range(outputs)]
                 means[metric.name] = tuple(
@@ -140,6 +144,14 @@ class Task:
         return metric
 
     def positive_class(self, values: ValueSummary, options: Options) -> Label | None:
+        return None
+
+    def scored_as_positive(self, data: TalliedData) -> Label | None:
+        """The class that a high score stands for."""
+        return data.positive
+
+    def without_truth(self, data: TalliedData) -> Task | None:
+        """The task for these rows together with those whose outcome is pending, if such rows count for anything."""
         return None
 
     def classes(self, data: TalliedData) -> list[Label]:

@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from tallymark.catalogue import Metric
-from tallymark.catalogue.record import MeanMetric, RankMetric, Situation
+from tallymark.catalogue.of_validation import with_options
+from tallymark.catalogue.record import LateMean, MeanMetric, RankMetric, Situation
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.options import Options
@@ -28,13 +29,14 @@ from tallymark.records import Label
 from tallymark.tallies.score_rows import tally_scores
 from tallymark.tasks import refusals
 from tallymark.tasks.assumptions import about_models, order_of_columns
-from tallymark.tasks.base import Columns, PairReader
+from tallymark.tasks.base import Columns, PairReader, Task
 from tallymark.tasks.class_names import declared_labels, positive_class, score_classes
 from tallymark.tasks.classification import in_canonical_form
 from tallymark.tasks.model import Model
 from tallymark.tasks.one_label import OneLabel, OneLabelModel, require_common_labels
 from tallymark.tasks.score_kinds import about_kinds, from_confidence, softmax, without_logits
 from tallymark.tasks.scoring_model import ScoringModel, binary_scores, positives
+from tallymark.tasks.trivial import Constant, always
 
 MOST_STRAY_NUMBERS = 2  # among predicted labels, such as -1 for "no answer"
 
@@ -56,7 +58,8 @@ class Binary(OneLabel):
         has_scores = bool(scoring or scored or tabled)
         if options.labels is not None and len(options.labels) != 2:
             raise refusals.wrong_labels(cls.name, len(options.labels))
-        if options.rule is not None and not has_scores:
+        only_prices = options.rule is not None and options.rule.kind == "cheapest" and not options.rule.by_model
+        if options.rule is not None and not has_scores and not only_prices:
             raise refusals.no_cutoff(
                 Message(
                     "these predictions are labels, not {option.score} values",
@@ -167,6 +170,24 @@ class Binary(OneLabel):
                 metric=metric.name,
             )
 
+    def fitted(self, metric: Metric, data: TalliedData) -> Metric:
+        rule = data.options.rule
+        return with_options(metric, (rule.cost_fp, rule.cost_fn) if rule else (0, 0), data.options.prevalence)
+
+    def without_truth(self, data: TalliedData) -> Task | None:
+        from tallymark.tasks.unlabelled import Unlabelled
+
+        return None if data.positive is None else Unlabelled(self.scoring_preds, self.score_classes, data.positive)
+
+    def trivial(self, data: TalliedData, metrics: Sequence[Metric]) -> Iterator[tuple[Metric, Constant]]:
+        yield from super().trivial(data, metrics)
+        tallies = [own.scores for own in data.whole.models.values() if own.scores is not None]
+        for metric in (each for each in metrics if isinstance(each, LateMean) and each.of == "costs" and tallies):
+            positives, negatives = tallies[0].totals()["amount"]
+            value, flags_all = min((metric.costs[1] * positives, False), (metric.costs[0] * negatives, True))
+            label = next(each for each in data.classes if (each == data.positive) == flags_all)
+            yield metric, always(label, value)
+
     def positive_class(self, values: ValueSummary, options: Options) -> Label | None:
         return positive_class(values.columns[TRUTH], options)
 
@@ -215,7 +236,9 @@ class Binary(OneLabel):
             ],
             lower_is_positive=[model.name for model in scored if model.is_lower],
             default_cutoff=[
-                model.name for model in scored if data.options.rule is None and model.threshold is not None
+                model.name
+                for model in scored
+                if data.options.rule_of(model.name) is None and model.threshold is not None
             ],
             not_probabilities=[model.name for model in scored if not model.has_probabilities],
             complement=[model.name for model in scored if model.is_lower and model.has_probabilities],

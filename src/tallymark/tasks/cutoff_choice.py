@@ -56,7 +56,7 @@ def _counts(totals: Totals, span: Span, measure: str) -> Counts:
 
 def _objective(rule: Rule, totals: Totals, span: Span) -> Array:
     """Higher is better, on a scale of about 1."""
-    if rule.kind == "cost":
+    if rule.kind == "cheapest":
         _, caught, false_alarms = span.steps("amount")
         positives, negatives = totals["amount"]
         return cost_of(rule, positives - caught, false_alarms) / -(cost_of(rule, positives, negatives) or 1.0)

@@ -14,9 +14,11 @@ from tallymark.catalogue.record import (
     CalibrationMetric,
     CountMetric,
     ErrorMetric,
+    LateMean,
     MeanMetric,
     MedianMetric,
     ProbabilityLoss,
+    ShiftMetric,
 )
 from tallymark.engine.collector import tally_group
 from tallymark.engine.data import TalliedData
@@ -31,8 +33,10 @@ from tallymark.inputs.rows import FOLD, Rows
 from tallymark.messages.errors import InputError
 from tallymark.tallies.means import MeanTally
 from tallymark.tasks.base import PairReader
+from tallymark.tasks.late_means import ShiftEstimator, late_estimator
 from tallymark.tasks.model import Model, Walked
 from tallymark.tasks.regression import targets
+from tallymark.tasks.scoring_model import OneScore
 
 Estimators = dict[str, Estimator]  # by metric
 
@@ -90,7 +94,11 @@ def _prepared(
     for metric in wanted:
         if metric.name in estimators:
             continue
-        if isinstance(metric, MeanMetric):
+        if isinstance(metric, LateMean):
+            estimators[metric.name] = late_estimator(model, groups, metric)
+        elif isinstance(metric, ShiftMetric) and isinstance(model, OneScore):
+            estimators[metric.name] = ShiftEstimator(model, groups)
+        elif isinstance(metric, MeanMetric):
             each = [_mean_estimator(model, groups, metric, output) for output in range(model.outputs)]
             estimators[metric.name] = _mean_of(each, False)
         else:

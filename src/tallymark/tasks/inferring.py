@@ -19,18 +19,20 @@ from tallymark.tasks.multilabel import Multilabel
 from tallymark.tasks.refusals import check_any_task
 from tallymark.tasks.regression import Regression
 from tallymark.tasks.score_kinds import check_score_kinds
+from tallymark.tasks.unlabelled import Unlabelled
 from tallymark.tasks.values import Queries, Values
 
 TASKS: dict[str, type[Task]] = {
-    task.name: task for task in (Binary, Multiclass, Multilabel, Regression, Values, Queries)
+    task.name: task for task in (Binary, Multiclass, Multilabel, Regression, Values, Queries, Unlabelled)
 }
 
 
 def plan_task(values: ValueSummary, schema: Schema, options: Options) -> Task:
     if TRUTH in schema.titles:
         refuse_false_classes(values, schema, options)
-    kind = TASKS[options.task] if options.task else infer_task(values, schema, options)[0]
-    if (issubclass(kind, Values) or TRUTH not in schema.titles) and kind is not _without_truth(schema):
+    is_named = options.task and _without_truth(schema) is not Unlabelled
+    kind = TASKS[options.task] if is_named and options.task else infer_task(values, schema, options)[0]
+    if (issubclass(kind, Values | Unlabelled) or TRUTH not in schema.titles) and kind is not _without_truth(schema):
         raise InputError(
             "{given} does not fit the columns: {option.value} makes the task 'values' and {option.query} makes it "
             "'queries'. Leave it out.",
@@ -50,7 +52,9 @@ def plan_task(values: ValueSummary, schema: Schema, options: Options) -> Task:
 
 
 def _without_truth(schema: Schema) -> type[Task] | None:
-    return None if TRUTH in schema.titles else Queries if schema.queries else Values
+    if TRUTH in schema.titles:
+        return None
+    return Queries if schema.queries else Values if schema.having("value") else Unlabelled
 
 
 def expects_classes(options: Options) -> bool | None:

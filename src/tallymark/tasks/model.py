@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 
 from tallymark.catalogue import Metric
 from tallymark.catalogue.custom import RowMetric
-from tallymark.catalogue.record import CalibrationMetric, MeanMetric, ProbabilityLoss, ScanMetric
+from tallymark.catalogue.record import CalibrationMetric, LateMean, MeanMetric, ProbabilityLoss, ScanMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.tallies import ModelTallies
 from tallymark.inference.count_estimator import CountEstimator
 from tallymark.inference.walk import ExtraScans, Walk
+from tallymark.inputs.labels import is_label
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError
@@ -50,7 +51,7 @@ class Model:
     def has_labels(self) -> bool:
         return False
 
-    @property
+    @cached_property
     def has_probabilities(self) -> bool:
         return False
 
@@ -73,6 +74,14 @@ class Model:
     def mean_reader(self, metric: MeanMetric, output: int) -> PairReader:
         return self.data.task.mean_reader(metric, self.name, self.data.options, output)
 
+    def flags(self, held_out: bool) -> Callable[[Rows], Array]:
+        """Which rows it calls positive. With `held_out`, a tuned cut-off is the one that was chosen without each."""
+        return partial(_predicts, self.data.task.scored_as_positive(self.data), self.name)
+
+    def on(self, data: TalliedData) -> Model:
+        """The same model, with the same cut-off, on other rows."""
+        return data.task.model(data, self.name)
+
     def cross_fit(self) -> None:
         """If it is tuned and the rows are in memory, each row's label now comes from a cut-off chosen without it."""
 
@@ -90,7 +99,7 @@ class Classifier(Model):
             ends.append((self.tallies.extent.low, self.tallies.extent.high))
         return (min(low for low, _ in ends), max(high for _, high in ends)) if ends else (math.nan, math.nan)
 
-    @property
+    @cached_property
     def has_probabilities(self) -> bool:
         low, high = (math.nan, math.nan) if self.data.options.score_kind(self.name) == "raw" else self.ends
         return (low >= -1 and high <= 0) if self.is_lower else (low >= 0 and high <= 1)
@@ -105,6 +114,9 @@ class Classifier(Model):
     def can_give(self, metric: Metric) -> bool:
         if isinstance(metric, CalibrationMetric):  # The confidence of the predicted class will do.
             return self.has_probabilities
+        if metric.reads == "score_alone":
+            is_of_flags = isinstance(metric, LateMean) and metric.of == "flags"
+            return self.has_labels if is_of_flags else self.tallies.scores is not None
         if isinstance(metric, RowMetric):
             return ("labels" if self.takes_labels(metric) else "scores") in self.inputs
         return super().can_give(metric)
@@ -135,6 +147,10 @@ class Classifier(Model):
 
     def given_labels(self) -> PairReader:
         return partial(_given_labels, self.name)
+
+
+def _predicts(positive: Label | None, model: str, rows: Rows) -> Array:
+    return is_label(rows.columns["pred", model], positive)
 
 
 def _given_labels(model: str, rows: Rows) -> tuple[Array, Array]:

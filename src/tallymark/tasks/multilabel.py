@@ -90,8 +90,8 @@ class Multilabel(Classification):
             columns["class_scores", model] = columns.pop(("pred", model))
         columns = in_canonical_form(without_logits(columns, options, sigmoid), options)
         for model in [model for role, model in columns if role == "class_scores"]:
-            if options.rule or ("pred", model) not in columns:
-                threshold = options.rule.threshold if options.rule else 0.5
+            if (rule := options.rule_of(model)) or ("pred", model) not in columns:
+                threshold = rule.threshold if rule else 0.5
                 columns["pred", model] = Column(columns["class_scores", model].values >= threshold)
         return columns
 

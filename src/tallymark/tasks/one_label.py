@@ -36,7 +36,7 @@ from tallymark.tasks.base import Columns
 from tallymark.tasks.class_names import declared_labels
 from tallymark.tasks.classification import Classification
 from tallymark.tasks.model import Classifier
-from tallymark.tasks.trivial import SAME_SCORE, Constant, best_labels, value_of_shares
+from tallymark.tasks.trivial import SAME_SCORE, Constant, always, best_labels, value_of_shares
 
 ID_GLANCE = 64  # rows. If nearly all differ, the truth may be an id, which is refused before it is counted.
 
@@ -145,9 +145,7 @@ class OneLabel(Classification):
         column = shares[:, None] * data.whole.size.weight
         counts = Counts.of_classes(column * chosen, (column * ~chosen).sum(0) * chosen, column * ~chosen)
         for metric, value, best in best_labels(counts, metrics):
-            label = classes[candidates[best]]
-            description = Message("always predicting {label}", "总是预测 {label}", label=label)
-            yield metric, Constant(value, description, {"pred": label})
+            yield metric, always(classes[candidates[best]], value)
 
 
 def require_common_labels(data: TalliedData) -> None:

@@ -111,6 +111,13 @@ def check_any_task(schema: Schema, options: Options) -> None:
             "{option.amount} multiplies the cost of each row. Pass {option.cost_fp} and {option.cost_fn} with it.",
             "{option.amount} 用于乘以每行的成本。请同时传入 {option.cost_fp} 和 {option.cost_fn}。",
         )
+    if rule and (unknown := [model for model, _ in rule.by_model if model not in schema.models]):
+        raise InputError(
+            "{option.cutoff} names {unknown}, but the models are {models}.",
+            "{option.cutoff} 指定了 {unknown}，但模型为 {models}。",
+            unknown=listed(unknown),
+            models=listed(schema.models),
+        )
     is_bootstrap = options.interval == "bootstrap"
     if CLUSTER in schema.titles and (is_bootstrap or (rule and rule.with_margin)):
         constraint = Message("A cut-off constraint on an interval", "针对区间的阈值约束")

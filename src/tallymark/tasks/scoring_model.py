@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, partial
+from operator import itemgetter
 
 import numpy as np
 
 from tallymark.catalogue import Metric
 from tallymark.catalogue.custom import RowMetric
-from tallymark.catalogue.record import CountMetric
+from tallymark.catalogue.of_labels import KAPPA
+from tallymark.catalogue.record import CountMetric, LateMean
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.tallies import present
@@ -21,6 +23,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.labels import is_label
 from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
+from tallymark.messages.errors import InputError
 from tallymark.records import Label
 from tallymark.tallies.cells import CellSums
 from tallymark.tallies.confusion import ZERO_AND_ONE, LabelTally, tally_labels
@@ -29,43 +32,78 @@ from tallymark.tallies.scores import Scannable
 from tallymark.tasks import cutoff_choice
 from tallymark.tasks.base import PairReader
 from tallymark.tasks.cross_fitting import cross_fit
-from tallymark.tasks.model import Walked
+from tallymark.tasks.model import Classifier, Model, Walked
 from tallymark.tasks.one_label import OneLabelModel
 
 CELL_TRUTH, CELL_PRED = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
 
 
-class ScoringModel(OneLabelModel):
-    """Its tally holds scores of which the higher mean positive. Without a threshold, its labels are those it gave."""
+class OneScore(Classifier):
+    """Its tally holds scores of which the higher mean positive. It need not have a truth."""
+
+    edges: Array | None = None  # of its bands, if they are not its own deciles
 
     def __init__(self, data: TalliedData, name: str) -> None:
         super().__init__(data, name)
-        self.scores, self.positive = present(self.tallies.scores), present(data.positive)
-        self.rule = data.options.rule
+        self.scores, self.rule = present(self.tallies.scores), data.options.rule_of(name)
         self.is_lower = data.options.is_lower(name)
-        self.is_tuned = self.rule is not None and self.rule.tuned
-        self.threshold = self._chosen_threshold()
-        self._rival_thresholds: list[float] = []  # See `CrossFit`.
-        self._tuning_variances: dict[Metric, float] = {}
-        self._at_thresholds: dict[tuple[float, ...], LabelEstimator] = {}
+        self.is_tuned = self.rule is not None and self.rule.tuned and not data.schema.reference
 
-    def in_own_units(self, threshold: Quantity) -> Quantity:
-        return 0 - threshold if self.is_lower else threshold
-
-    def _chosen_threshold(self) -> float | None:
+    @cached_property
+    def threshold(self) -> float | None:  # type: ignore[override]
         if self.rule is None:
             return self.in_own_units(0.5) if self.has_probabilities and self.tallies.labels is None else None
         if not self.rule.tuned:
             return self.in_tally_units(self.rule.threshold)
-        choice = cutoff_choice.choose(self.rule, self.scores, self.data.options.confidence)
+        if (known := self.data.reference or self.data).positive is None:
+            raise InputError(
+                "Choosing a cut-off needs rows with an outcome. Pass a number as {option.cutoff}.",
+                "选择阈值需要已有表现的样本。请为 {option.cutoff} 传入数值。",
+            )
+        choice = cutoff_choice.choose(
+            self.rule, present(known.whole.models[self.name].scores), known.options.confidence
+        )
         if math.isnan(choice.threshold):
             raise cutoff_choice.unreachable(self.rule, self.name, choice)
         return choice.threshold
+
+    @property
+    def reference_scores(self) -> Scannable:
+        reference = present(self.data.reference)
+        return present((reference.with_pending or reference).whole.models[self.name].scores)
+
+    def in_own_units(self, threshold: Quantity) -> Quantity:
+        return 0 - threshold if self.is_lower else threshold
 
     @np.errstate(over="ignore")
     def in_tally_units(self, threshold: float) -> float:
         """A float32 score that was written as 0.7 is at a cut-off of 0.7."""
         return self.in_own_units(float(self.scores.dtype.type(threshold)))
+
+    def flags(self, held_out: bool) -> Callable[[Rows], Array]:
+        if self.threshold is None:
+            return super().flags(held_out)
+        if held_out and self.is_cross_fitted:
+            return itemgetter(("held_out", self.name))
+        return partial(is_flagged, self.name, self.threshold)
+
+    def on(self, data: TalliedData) -> Model:
+        twin = data.task.model(data, self.name)
+        if isinstance(twin, OneScore):
+            twin.threshold, twin.edges, twin.is_tuned = self.threshold, self.edges, False
+            twin.has_probabilities = twin.has_probabilities and self.has_probabilities
+        return twin
+
+
+class ScoringModel(OneScore, OneLabelModel):
+    """Without a threshold, its labels are those it gave."""
+
+    def __init__(self, data: TalliedData, name: str) -> None:
+        super().__init__(data, name)
+        self.positive = present(data.positive)
+        self._rival_thresholds: list[float] = []  # See `CrossFit`.
+        self._tuning_variances: dict[Metric, float] = {}
+        self._at_thresholds: dict[tuple[float, ...], LabelEstimator] = {}
 
     def walks(
         self, groups: list[Group], metrics: Sequence[Walked], with_variance: Collection[str], extra: ExtraScans
@@ -95,6 +133,10 @@ class ScoringModel(OneLabelModel):
         """A metric of its labels on all rows, at each of some cut-offs."""
         if isinstance(metric, CountMetric):
             return self.estimator_at(thresholds).values(metric)
+        if isinstance(metric, LateMean):
+            if metric.of == "costs":
+                return np.array([cutoff_choice.cost_at(present(self.rule), self.scores, each) for each in thresholds])
+            return self.estimator_at(thresholds).values(KAPPA)  # Of two classes, every kappa is the same.
         assert isinstance(metric, RowMetric)
         rows = present(self.data.rows_in_memory())
         each = (metric.per_row(*self._named(self._flags_at(threshold))(rows)) for threshold in thresholds)
@@ -156,9 +198,12 @@ def binary_scores(positive: Label, model: str, rows: Rows) -> tuple[Array, Array
     return positives(positive, rows), rows["score", model]
 
 
+def is_flagged(model: str, threshold: float, rows: Rows) -> Array:
+    return rows["score", model] >= np.float64(threshold)
+
+
 def _flags_at(positive: Label, model: str, threshold: float, rows: Rows) -> tuple[Array, Array]:
-    is_flagged = rows["score", model] >= np.float64(threshold)
-    return positives(positive, rows).astype(np.intp), is_flagged.view(np.uint8)
+    return positives(positive, rows).astype(np.intp), is_flagged(model, threshold, rows).view(np.uint8)
 
 
 def _held_out_flags(positive: Label, model: str, rows: Rows) -> tuple[Array, Array]:

@@ -27,6 +27,10 @@ class Constant(NamedTuple):
     classes: tuple[Label, ...] = ()  # of the columns of its class scores
 
 
+def always(label: Label, value: float) -> Constant:
+    return Constant(value, Message("always predicting {label}", "总是预测 {label}", label=label), {"pred": label})
+
+
 def value_of_shares(metric: Metric, shares: Array, has_positive: bool) -> float:
     """Of giving every row the class shares as its scores."""
     if metric.of_shares is not None:

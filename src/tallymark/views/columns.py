@@ -10,6 +10,7 @@ from tallymark.display.text import Words, cell_len, shorten, shorten_apart, wrap
 MARKS = {"better": "*", "worse": "!", "": ""}
 _GAP = 2
 _LONGEST_TITLE = 20  # of a metric; a longer text is a user's name, which is the first to be shortened
+_LONGEST_BESIDE = 16  # of a value and its margin. A longer margin goes under its value.
 _NARROWEST_NAME = 12
 _STYLES = {"bold": "1", "dim": "2", "worse": "31", "better": "32", "warning": "33"}
 
@@ -42,6 +43,9 @@ class Screen:
         """Rather one that leaves the rows' names apart than one that has to number them."""
         fitting = [grid for grid in grids if self.fits(grid)] or [grids[-1]]
         return next((grid for grid in fitting if self._keeps_names_apart(grid)), fitting[0])
+
+    def shortens_names(self, grid: Grid) -> bool:
+        return max(cell_len(row[0].text) for row in grid.rows) > self._widths(grid)[0]
 
     def _keeps_names_apart(self, grid: Grid) -> bool:
         names, width = {row[0].text for row in grid.rows}, self._widths(grid)[0]
@@ -111,6 +115,12 @@ def values_only(grid: Grid) -> Grid:
     return _aligned(grid, [[_written(cell, "") for cell in row] for row in grid.rows])
 
 
+def without_column(grid: Grid, at: int) -> Grid:
+    return replace(
+        grid, header=grid.header[:at] + grid.header[at + 1 :], rows=[row[:at] + row[at + 1 :] for row in grid.rows]
+    )
+
+
 def last_interval_only(grid: Grid) -> Grid:
     return replace(
         grid, rows=[[*(replace(cell, limits=None, margin="") for cell in row[:-1]), row[-1]] for row in grid.rows]
@@ -121,7 +131,11 @@ def with_margins(grid: Grid) -> Grid:
     """Intervals as "±". A row with a lopsided one, which "±" would misstate, gets a line of limits instead."""
     rows = []
     for row in grid.rows:
-        if all(cell.margin or not cell.limits for cell in row):
+        has_margins = all(cell.margin or not cell.limits for cell in row)
+        if has_margins and any(cell.margin and len(cell.text + cell.margin) > _LONGEST_BESIDE for cell in row):
+            rows.append([_written(cell, "") for cell in row])
+            rows.append([Cell(cell.margin and f"±{cell.margin}", cell.limits, muted=True) for cell in row])
+        elif has_margins:
             rows.append([_written(cell, cell.margin and f"±{cell.margin}") for cell in row])
         else:
             rows.append([_written(cell, "") for cell in row])

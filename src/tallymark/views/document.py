@@ -16,6 +16,7 @@ def to_dict(report: Report, lang: str = "en") -> Json:
         "rows": int(report.rows),
         "positive": plain(report.positive),
         "verdict": plain(report.verdict, lang),
+        "title": report.title,
         "headline": report.metrics[0].name,
         "confidence": plain(report.confidence),
         **dict.fromkeys(("models", "trivial", "comparisons", "cutoffs")),  # Sections fill these, here near the top.

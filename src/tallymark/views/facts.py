@@ -12,6 +12,10 @@ def facts(report: Report, words: Words, most_models: int | None = None) -> list[
     said = [words("fact.rows", rows=formats.count(report.rows))]
     if report.queries is not None:
         said.append(words("fact.queries", count=formats.count(report.queries)))
+    if report.reference_rows:
+        said.append(words("fact.reference", rows=formats.count(report.reference_rows)))
+    if report.pending:
+        said.append(words("fact.pending", rows=formats.count(report.pending)))
     if report.dropped:
         said.append(words("fact.dropped", rows=formats.count(report.dropped)))
     if report.positive is not None:
@@ -28,3 +32,7 @@ def facts(report: Report, words: Words, most_models: int | None = None) -> list[
     if most_models is not None and len(report.models) > most_models:
         said.append(words("fact.some_models", shown=most_models, total=len(report.models)))
     return said
+
+
+def title(report: Report, words: Words) -> str:
+    return words.name(report.title, 200) if report.title else words("title")

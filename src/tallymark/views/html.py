@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tallymark.analyses.comparison import layout as metrics
 from tallymark.analyses.report import Report
-from tallymark.display.chart import PALETTE
 from tallymark.display.grids import Cell, Grid, estimate_cell
+from tallymark.display.palette import PALETTE
 from tallymark.display.parts import Part, Plot
 from tallymark.display.text import Words, cell_len
 from tallymark.views import svg
-from tallymark.views.facts import facts
+from tallymark.views.facts import facts, title
 from tallymark.views.outline import outline
 
 _MOST_BYTES = 490_000
@@ -46,7 +46,15 @@ def _fill(template_name: str, report: Report, words: Words) -> str:
     report = report.with_fewer_models(_MOST_MODELS)
     content = outline(part for section in report.sections for part in section.page(report, words))
     template = _environment().get_template(template_name)
-    values = {"report": report, "words": words, "facts": said, "tiles": _tiles(report, words), "sections": content}
+    values = {
+        "title": title(report, words),
+        "report": report,
+        "words": words,
+        "facts": said,
+        "tiles": _tiles(report, words),
+        "sections": content,
+    }
+    values["anchor"] = f"tm{sha256(words.of(report.verdict).encode()).hexdigest()[:6]}-part"
     # Text goes in first, less its last sections if even that is too much. Plots take the room left, in page order.
     left_out = 0
     while len(bare := template.render(values, pictures={}, left_out=1).encode()) > _MOST_BYTES and content:
@@ -89,8 +97,8 @@ def _tiles(report: Report, words: Words) -> list[tuple[str, Cell, str]]:
     headline = report.metrics[0]
     scale, tiles = report.scale(headline), []
     for model, colour in zip(report.models, PALETTE, strict=False):
-        title = words("of_model", caption=metrics.title_of(report, headline, words), model=words.name(model.name, 30))
-        tiles.append((title, estimate_cell(model.metrics.get(headline.name), scale, words), colour))
+        named = words("of_model", caption=metrics.title_of(report, headline, words), model=words.name(model.name, 30))
+        tiles.append((named, estimate_cell(model.metrics.get(headline.name), scale, words), colour))
     if len(report.models) == 2 and report.comparisons:
         tiles.append((words("difference"), metrics.difference(report, report.models[1], headline), ""))
     return tiles
@@ -104,8 +112,8 @@ def _first_few(items: Sequence[Item]) -> tuple[Sequence[Item], int]:
 def _phone_columns(grid: Grid) -> int:
     """How many numbers go on a line when a phone must put each row's name above them; 0 if it need not."""
     widths = [
-        1 + max([_TITLE_SCALE * cell_len(word) for word in title.split()] + [cell_len(cell.text) for cell in column])
-        for title, *column in zip(grid.header, *grid.rows, strict=True)
+        1 + max([_TITLE_SCALE * cell_len(word) for word in heading.split()] + [cell_len(cell.text) for cell in column])
+        for heading, *column in zip(grid.header, *grid.rows, strict=True)
     ]
     if sum(widths) <= _PHONE_CHARACTERS or grid.name_columns > 1:
         return 0

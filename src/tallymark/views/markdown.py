@@ -9,7 +9,7 @@ from tallymark.analyses.report import Report
 from tallymark.display.grids import Cell, Grid
 from tallymark.display.parts import Part
 from tallymark.display.text import Words, printable
-from tallymark.views.facts import facts
+from tallymark.views.facts import facts, title
 from tallymark.views.outline import outline
 
 _MOST_MODELS = 12
@@ -27,7 +27,11 @@ def render(report: Report, lang: str = "en") -> str:
     words = report.words(lang)
     said = facts(report, words, _MOST_MODELS)
     report = report.with_fewer_models(_MOST_MODELS)
-    blocks = [f"## {words('title')}", f"**{_escape(words.of(report.verdict))}**", _escape(" · ".join(said))]
+    blocks = [
+        f"## {_escape(title(report, words))}",
+        f"**{_escape(words.of(report.verdict))}**",
+        _escape(" · ".join(said)),
+    ]
     if report.checks:
         outcomes = [
             f"- **{words('passed' if check.passed else 'failed')}** {_escape(words.of(check.message))}"

@@ -10,7 +10,7 @@ from tallymark.display.parts import Part
 def outline(parts: Iterable[Part]) -> list[Part]:
     """Parts with one title are joined, a gallery becomes a last row, and what is empty is left out."""
     by_title: dict[str, Part] = {}
-    for part in sorted(parts, key=lambda part: part.is_detail):
+    for part in sorted(parts, key=lambda part: (part.is_detail, not part.is_asked)):
         if (first := by_title.get(part.title)) is not None:
             part = first._replace(rows=[*first.rows, *part.rows], gallery=[*first.gallery, *part.gallery])
         by_title[part.title] = part

@@ -16,7 +16,15 @@ from tallymark.analyses.slices import layout as slices_layout
 from tallymark.display.grids import Grid
 from tallymark.display.text import Words
 from tallymark.records import ModelResult
-from tallymark.views.columns import MARKS, Screen, last_interval_only, values_only, with_limits, with_margins
+from tallymark.views.columns import (
+    MARKS,
+    Screen,
+    last_interval_only,
+    values_only,
+    with_limits,
+    with_margins,
+    without_column,
+)
 from tallymark.views.facts import facts
 
 Block = list[str]
@@ -52,14 +60,16 @@ def render(report: Report, lang: str = "en", width: int = 80, color: bool = Fals
 
 def _opening(report: Report, words: Words, screen: Screen) -> Block:
     said = facts(report, words, _MOST_MODELS)
-    return screen.paragraph(words.of(report.verdict), "bold") + screen.paragraph(" · ".join(said), "dim")
+    title = screen.paragraph(words.name(report.title, 200), "bold") if report.title else []
+    return title + screen.paragraph(words.of(report.verdict), "bold") + screen.paragraph(" · ".join(said), "dim")
 
 
 def _metrics(report: Report, words: Words, screen: Screen) -> Block:
     shown = report.prominent
     grids = _metric_grids(report, words, screen)
     lines = [line for grid in grids for line in ["", *screen.table(grid)]][1:]
-    legend = [words("trivial_is")] if report.trivial else []
+    shows_trivial = any(words("trivial") in (*grid.header, grid.rows[-1][0].text) for grid in grids)
+    legend = [words("trivial_is")] * shows_trivial
     outcomes = {cell.outcome for grid in grids for row in grid.rows for cell in row}
     outcomes |= {test.outcome for part in report.section(Slices).slices for test in part.comparisons}
     marks = [words(f"clearly.{each}", mark=MARKS[each]) for each in ("better", "worse") if each in outcomes]
@@ -72,12 +82,14 @@ def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
     shown = report.prominent
     if len(report.models) <= 2:
         grid = metrics.by_metric(report, shown, words)
-        grid = screen.first_that_fits(with_limits(grid), with_margins(grid))
+        layouts = [with_limits(grid), with_margins(grid)]
+        if report.trivial and screen.shortens_names(layouts[1]):  # The verdict has the trivial value that matters.
+            layouts = [with_margins(without_column(grid, 1))]
+        grid = screen.first_that_fits(*layouts)
         if screen.fits(grid) or len(report.models) == 1:
             return [grid]
     headline = metrics.headline_by_model(report, words)
-    layouts = with_limits(headline), with_margins(headline), values_only(headline)
-    grids = [screen.first_that_fits(*layouts)]
+    grids = [screen.first_that_fits(with_limits(headline), with_margins(headline), values_only(headline))]
     if len(shown) > 1:
         grids.append(values_only(metrics.by_model(report.with_fewer_models(_MOST_IN_FULL), shown[1:], words)))
     return grids
@@ -93,7 +105,9 @@ def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
     grid = cutoffs_layout.cutoffs(by_model, report, words)
     if grid is None:
         return []
-    plain = len(grid.header) == 3 and not any(cutoff.tuned for cutoff in by_model.values())
+    if report.has_idle_cutoff:
+        return screen.paragraph(words("cutoff.idle"))
+    plain = len(grid.header) == 3 and not (report.reference_rows or any(cutoff.tuned for cutoff in by_model.values()))
     if plain and len({row[1] for row in grid.rows}) == 1:
         shares = [row[2].text for row in grid.rows]
         if len(report.models) > 1:
@@ -105,6 +119,8 @@ def _cutoffs(report: Report, words: Words, screen: Screen) -> Block:
 
 def _breakdowns(report: Report, words: Words, screen: Screen, rows: int) -> list[Block]:
     """One model class by class, or output by output."""
+    if report.has_idle_cutoff:
+        return []
     section, model = report.section(Classes), report.focus
     few_classes = 0 < len(report.labels) <= _FEW_CLASSES
     if few_classes and (len(report.models) == 1 or rows >= min(len(report.labels), 5)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import isfinite
 
 import polars as pl
@@ -13,37 +13,50 @@ from xlsxwriter.worksheet import Worksheet
 from tallymark.analyses.report import Report
 from tallymark.display import formats
 from tallymark.display.text import Words, cell_len, printable
-from tallymark.views.facts import facts
+from tallymark.views.facts import facts, title
 from tallymark.views.frames import frame as frame_of
+from tallymark.views.sheet_charts import add_charts
+from tallymark.views.sheet_words import SheetWords
 
+_SHARES = ("positive_rate", "rate", "cumulative_rate", "share", "capture", "flagged", "predicted", "observed")
 _MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _LONGEST_TEXT = 32_767
 
 
 def render(report: Report, lang: str = "en") -> bytes:
-    """Sheets and columns carry the names of the Polars tables. Empty tables get no sheet."""
-    words = report.words(lang)
+    """In English, sheets and columns carry the names of the Polars tables. Empty tables get no sheet."""
+    words, names = report.words(lang), SheetWords(report, lang)
+    charts = [chart for section in report.sections for chart in section.sheet_charts(report, words)]
     frames = {name: frame_of(table, lang) for each in report.sections for name, table in each.tables(report).items()}
     summary = _summary(report, words)
     summary += [
-        (name, words("sheet_cut", shown=formats.count(_MOST_ROWS), total=formats.count(frame.height)))
+        (names.sheet(name), words("sheet_cut", shown=formats.count(_MOST_ROWS), total=formats.count(frame.height)))
         for name, frame in frames.items()
         if frame.height > _MOST_ROWS
     ]
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("summary")
+        sheet = book.add_worksheet(names.sheet("summary"))
         sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
         sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
         _write_rows(sheet, summary)
+        pictures = book.add_worksheet(names.sheet("charts")) if charts else None
         for name, frame in frames.items():
             if frame.height:
-                _add_table(book, name, frame.head(_MOST_ROWS))
+                _add_table(book, name, frame.head(_MOST_ROWS), names)
+        if pictures is not None:
+            pictures.hide_gridlines(2)
+            add_charts(book, pictures, book.add_worksheet(names.sheet("chart_data")), charts, _write_rows)
+        for each in book.worksheets():
+            if each is not pictures:
+                each.set_landscape()
+            each.fit_to_pages(1, each is pictures)
     return buffer.getvalue()
 
 
 def _summary(report: Report, words: Words) -> list[tuple[str, str]]:
     return [
+        *([(words("report"), title(report, words))] if report.title else []),
         (words("verdict"), words.of(report.verdict)),
         (words("data"), " · ".join(facts(report, words))),
         *((words("findings"), words.of(finding.message)) for finding in report.findings),
@@ -54,19 +67,32 @@ def _summary(report: Report, words: Words) -> list[tuple[str, str]]:
     ]
 
 
-def _add_table(book: xlsxwriter.Workbook, name: str, frame: pl.DataFrame) -> None:
-    sheet = book.add_worksheet(name)
-    decimals = book.add_format({"num_format": "#,##0.0000"})
+def _add_table(book: xlsxwriter.Workbook, name: str, frame: pl.DataFrame, names: SheetWords) -> None:
+    sheet, header = book.add_worksheet(names.sheet(name)), [names.column(each, frame.columns) for each in frame.columns]
     for index, column in enumerate(frame.head(1000)):
-        rounded = column.dtype == pl.Float64 and column.name not in ("threshold", "score_from", "score_to", "p_value")
-        texts = [f"{value:,.4f}" if rounded else str(value) for value in column.drop_nulls()]
-        width = max(map(cell_len, [f"{column.name}  ", *texts]))  # the title shares its cell with the filter's arrow
-        sheet.set_column(index, index, min(width + 2, 60), decimals if rounded else None)
+        values = [names.value(column.name, value) for value in column.drop_nulls()]
+        look, write = _number_format(column)
+        width = max(
+            map(cell_len, [f"{header[index]}  ", *(printable(write(each)) for each in values)])
+        )  # beside the filter's arrow
+        sheet.set_column(index, index, min(width + 2, 60), book.add_format({"num_format": look}) if look else None)
     sheet.set_row(0, None, book.add_format({"bold": True, "bottom": 1}))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, frame.height, frame.width - 1)
-    _write_rows(sheet, [frame.columns])
-    _write_rows(sheet, frame.iter_rows(), start=1)
+    _write_rows(sheet, [header])
+    rows = frame.iter_rows()
+    _write_rows(
+        sheet, rows if names.is_english else (list(map(names.value, frame.columns, row)) for row in rows), start=1
+    )
+
+
+def _number_format(column: pl.Series) -> tuple[str, Callable[[object], str]]:
+    """As the spreadsheet spells it, and as Python does."""
+    if column.dtype != pl.Float64 or column.name in ("threshold", "score_from", "score_to"):
+        return "", str
+    if column.name in _SHARES:
+        return "0.00%", "{:.2%}".format
+    return "#,##0.0000", "{:,.4f}".format
 
 
 def _write_rows(sheet: Worksheet, rows: Iterable[Sequence[object]], start: int = 0) -> None:

@@ -47,7 +47,7 @@ class Classes(Section):
     def of(cls, measured: Measurements) -> Self:
         section = cls({}, {}, [])
         for model in measured.models:
-            if not model.has_labels:
+            if not (model.has_labels and measured.classes):
                 continue
             built = (each for each in measured.estimators[model].values() if isinstance(each, CountEstimator))
             estimator = next(built, None) or model.label_estimator([EVERYTHING])
@@ -95,6 +95,8 @@ class Classes(Section):
         return {"classes": self._table_of_rates(report).by_model(lang), "confusion": matrices}
 
     def page(self, report: Report, words: Words) -> list[Part]:
+        if report.has_idle_cutoff:
+            return []
         confused: list[Row] = [self.plot_of_each("confusion_matrix", report)]
         confused += [
             [layout.confusions(self, report, model, words, _MOST_CONFUSIONS, by_share) for by_share in (False, True)]
@@ -104,6 +106,8 @@ class Classes(Section):
         return [Part(words("confusion_matrix"), confused), Part(words("classes"), [each], is_detail=True)]
 
     def markdown(self, report: Report, words: Words) -> list[Part]:
+        if report.has_idle_cutoff:
+            return []
         model = report.focus
         grids = [
             layout.matrix(self, report, model, words, _MOST_BRIEF_MATRIX),

@@ -7,7 +7,8 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm, to_rgb
 
 from tallymark.analyses.classes import Classes, choosing
 from tallymark.display import formats
-from tallymark.display.chart import FAINT, HEIGHT, INK, WIDTH, Chart, percent_ticks
+from tallymark.display.chart import HEIGHT, WIDTH, Chart, percent_ticks
+from tallymark.display.palette import FAINT, INK
 from tallymark.display.text import cell_len
 
 _MOST_WHOLE = 40

@@ -20,7 +20,7 @@ _MOST_METRICS_IN_A_COLUMN = 8
 
 def on_page(report: Report, words: Words) -> Part:
     leading, detailed = report.prominent, report.detailed
-    ordered = leading + [metric for metric in report.metrics if metric not in leading]
+    ordered = leading + [metric for metric in report.metrics if metric not in leading and not metric.is_idle]
     intro = []
     if report.confidence is not None:
         intro.append(words("page.intervals", level=formats.level(report.confidence)))
@@ -39,7 +39,7 @@ def on_page(report: Report, words: Words) -> Part:
         rows = [[by_metric(report, part, words) for part in (ordered[:half], ordered[half:])]]
     elif report.leaderboard:
         rows = rows[1:]  # The leaderboard has a part of its own.
-    return Part(words("metrics"), rows, intro=words.sentences(intro), notes=notes)
+    return Part(words("metrics"), rows, intro=words.sentences(intro), notes=notes, is_asked=True)
 
 
 def by_metric(report: Report, metrics: Sequence[MetricInfo], words: Words) -> Grid:
@@ -136,7 +136,11 @@ def undefined_notes(report: Report, metrics: Sequence[MetricInfo], words: Words)
 
 
 def no_interval_notes(report: Report, words: Words) -> list[str]:
-    return [] if report.confidence is None else _reasons(report, report.metrics, words, undefined=False)
+    return (
+        []
+        if report.confidence is None
+        else _reasons(report, [each for each in report.metrics if not each.is_idle], words, undefined=False)
+    )
 
 
 def withheld_notes(report: Report, metrics: Sequence[MetricInfo], words: Words) -> list[str]:

@@ -13,7 +13,8 @@ from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.analyses.cutoffs.plots import finish_along_scores
 from tallymark.catalogue.of_ranks import AVERAGE_PRECISION, ROC_AUC
 from tallymark.display import formats
-from tallymark.display.chart import GREY, Chart, percent_ticks, visible_points
+from tallymark.display.chart import Chart, percent_ticks, visible_points
+from tallymark.display.palette import GREY
 from tallymark.records import Array, ModelResult
 
 _MOST_BANDS = 3  # more would hide each other
@@ -57,10 +58,10 @@ def ks(section: Curves, chart: Chart) -> None:
         value, score = formats.Scale(3)(np.ptp(gap)), formats.score(curve.threshold[at])
         label = chart.words("plot.ks_at", model=chart.name(model), value=value, score=score)
         chart.trace(model, curve.flagged, curve.tpr, label)
-        chart.trace(model, curve.flagged, curve.fpr, linestyle="--", linewidth=1.2)
+        chart.trace(model, curve.flagged, curve.fpr, linewidth=0.8)
         chart.line(model, curve.flagged[[at, at]], gap, linewidth=1.2, marker="o", markersize=4)
-    chart.explain_style(chart.words("plot.positives"))
-    chart.explain_style(chart.words("plot.negatives"), linestyle="--", linewidth=1.2)
+    chart.explain_style(chart.words("plot.positives"), linewidth=1.7)
+    chart.explain_style(chart.words("plot.negatives"), linewidth=0.8)
     _shares_on_both_axes(chart)
     chart.finish(*map(chart.words, ("plot.ks", "plot.flagged", "plot.class_flagged")))
 
@@ -97,6 +98,27 @@ def lift(section: Curves, chart: Chart) -> None:
     chart.finish(*map(chart.words, ("plot.lift", "plot.flagged", "lift")))
 
 
+def tradeoff(section: Curves, chart: Chart) -> None:
+    """Rows that are not flagged are accepted."""
+    rate, cutoffs, marked = chart.report.positive_rate, chart.report.section(Cutoffs).by_model, False
+    for model, curve in _curves(section, chart):
+        shown = curve.flagged <= 1 - _LEAST_FLAGGED
+        accepted = 1 - curve.flagged[shown]
+        risk = rate * (1 - curve.tpr[shown]) / accepted
+        chart.trace(model, accepted, risk, chart.name(model))
+        if (cutoff := cutoffs.get(model.name)) and cutoff.flagged > 0:
+            at = [np.abs(1 - accepted - cutoff.flagged).argmin()]
+            chart.line(model, accepted[at], risk[at], **_DOT)
+            marked = True
+    if marked:
+        chart.explain_style(chart.words("cutoff"), **_DOT)
+    chart.guide([0, 1], [rate, rate], chart.words("plot.chance"))
+    chart.ax.set(xlim=(-0.01, 1.01), ylim=(0, None))
+    chart.ax.xaxis.set_major_formatter(percent_ticks())
+    chart.ax.yaxis.set_major_formatter(percent_ticks())
+    chart.finish(*map(chart.words, ("plot.tradeoff", "plot.accepted", "plot.rate_accepted")))
+
+
 def scores(section: Curves, chart: Chart) -> None:
     histogram = _bin_per_step(section.curves.get(chart.model.name)) or section.histograms[chart.model.name]
     classes = (
@@ -105,7 +127,7 @@ def scores(section: Curves, chart: Chart) -> None:
     )
     for key, shares, colour in classes:
         steps = chart.ax.stairs(shares, histogram.edges, fill=True, facecolor=(colour, 0.35))
-        steps.set(edgecolor=colour, linewidth=1.2)
+        steps.set(edgecolor=colour, linewidth=1.2, linestyle="--" if colour == GREY else "-")
         chart.explain(steps, chart.words(key))
     chart.ax.yaxis.set_major_formatter(percent_ticks())
     finish_along_scores(chart, "plot.scores", "score", chart.words("plot.class_share"))

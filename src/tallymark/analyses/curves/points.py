@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tallymark.analyses.curves.bands import banded, between_edges
 from tallymark.analyses.curves.records import Curve, Deciles, Histogram
 from tallymark.engine.groups import EVERYTHING
 from tallymark.engine.tallies import present
@@ -18,11 +19,11 @@ from tallymark.records import Array
 from tallymark.tallies.scores import Scannable, Span
 from tallymark.tasks.cutoff_choice import cost_of
 from tallymark.tasks.estimators import fold_groups
+from tallymark.tasks.scales import TENTHS
 from tallymark.tasks.scoring_model import ScoringModel
 
 _TAIL = np.geomspace(1e-6, 0.02, 60)  # PR, DET and lift curves magnify the ends.
 SHARES = np.unique(np.concatenate([np.linspace(0, 1, 401), _TAIL, 1 - _TAIL]))
-TENTHS = np.arange(1, 11) / 10 - 1e-12
 HISTOGRAM_BINS = 40
 
 
@@ -119,18 +120,12 @@ def _band(tpr: Array, fpr: Array, sizes: list[float], critical: float) -> tuple[
 
 
 def deciles(model: ScoringModel, points: Points) -> Deciles:
+    if model.edges is not None:
+        return between_edges(model, model.scores, model.edges)
     flagged = points.tp + points.fp
     ends = np.unique(np.concatenate([[0], flagged.searchsorted(TENTHS[:-1] * flagged[-1]), [len(flagged) - 1]]))
-    rows, positives = np.diff(flagged[ends]), np.diff(points.tp[ends])
-    rate = rates.divide((positives, rows))
-    capture, false_alarms = (
-        rates.divide((side[ends[1:]], np.full(len(rows), side[-1]))) for side in (points.tp, points.fp)
-    )
-    lift = rates.divide((rate, np.full(len(rows), points.tp[-1] / flagged[-1])))
-    if not model.data.schema.having("weight"):
-        rows, positives = (np.diff(np.rint(np.append(0, each.cumsum()))).astype(np.int64) for each in (rows, positives))
-    score_from, score_to = (model.in_own_units(points.threshold[at]) for at in (ends[:-1] + 1, ends[1:]))
-    return Deciles(score_from, score_to, rows, positives, rate, lift, capture, np.abs(capture - false_alarms))
+    firsts, lasts = ends[:-1] + 1, ends[1:]
+    return banded(model, (points.threshold[firsts], points.threshold[lasts]), points.tp[lasts], points.fp[lasts])
 
 
 def histogram(model: ScoringModel, points: Points) -> Histogram:

@@ -34,6 +34,9 @@ class Deciles(NamedTuple):
     lift: Array
     capture: Array  # cumulative share of the positives
     ks: Array
+    negatives: Array
+    cumulative_rate: Array  # of this band and those before it
+    share: Array  # of the rows
 
 
 class Histogram(NamedTuple):

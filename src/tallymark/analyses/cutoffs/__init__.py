@@ -18,7 +18,7 @@ from tallymark.analyses.cutoffs.records import Cutoff
 from tallymark.analyses.cutoffs.sentences import say
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import NEEDS_SCORES, Section
-from tallymark.catalogue import Metric
+from tallymark.catalogue import Metric, metric_named
 from tallymark.display import formats
 from tallymark.display.estimates import estimates_json
 from tallymark.display.parts import Part
@@ -47,6 +47,7 @@ class Cutoffs(Section):
     plots = {"cutoff": NEEDS_SCORES}
 
     by_model: dict[str, Cutoff]
+    is_asked: bool
 
     @classmethod
     def of(cls, measured: Measurements) -> Self:
@@ -58,7 +59,7 @@ class Cutoffs(Section):
                     metric: estimates[metric.name] for metric in measured.metrics if model.takes_labels(metric)
                 }
                 cutoffs[model.name] = cutoff_of(model, of_labels)
-        return cls(cutoffs)
+        return cls(cutoffs, measured.data.options.rule is not None)
 
     def tables(self, report: Report) -> dict[str, Table]:
         rows = []
@@ -86,7 +87,9 @@ class Cutoffs(Section):
 
     def page(self, report: Report, words: Words) -> list[Part]:
         grid = layout.cutoffs(self.by_model, report, words)
-        return [Part(words("cutoff"), report.beside([grid], self.plot_of_each("cutoff", report)))]
+        return [
+            Part(words("cutoff"), report.beside([grid], self.plot_of_each("cutoff", report)), is_asked=self.is_asked)
+        ]
 
     def markdown(self, report: Report, words: Words) -> list[Part]:
         return [Part(words("cutoff"), [[layout.cutoffs(self.by_model, report, words)]])]
@@ -110,7 +113,9 @@ def cutoff_of(model: ScoringModel, of_labels: dict[Metric, Estimate]) -> Cutoff:
     """`of_labels` has the label metrics as they are reported."""
     rule, threshold = model.rule, present(model.threshold)
     cutoff = Cutoff(
-        rule=_described(rule),
+        rule=_described(rule)
+        if model.is_tuned or not (rule and rule.tuned)
+        else say("rule.carried", rule=_described(rule)),
         threshold=rule.threshold if rule and not rule.tuned else model.in_own_units(threshold),
         lower_is_positive=model.is_lower,
         flagged=float(rates.divide(rates.flagged(model.estimator_at([threshold]).counts.of_class(1)))[0]),
@@ -138,9 +143,10 @@ def _written(model: ScoringModel, threshold: float) -> str:
     """Whoever types it again must flag the same rows, so it is never rounded past a score."""
     if model.rule is not None and not model.rule.tuned:
         return formats.score(model.rule.threshold, in_full=True)
-    if not model.is_tuned or isinf(threshold):
+    if model.rule is None or isinf(threshold):
         return ""
-    next_lower = max(model.scores.scan(partial(_highest_under, threshold)))
+    tallies = [model.scores, *([model.reference_scores] if model.data.reference else [])]
+    next_lower = max(each for tally in tallies for each in tally.scan(partial(_highest_under, threshold)))
     towards_unflagged = decimal.ROUND_CEILING if model.is_lower else decimal.ROUND_FLOOR
     exact = decimal.Decimal(model.in_own_units(threshold))
     candidates = (
@@ -171,4 +177,9 @@ def _described(rule: Rule | None) -> Message:
         return say("rule.default" if rule is None else "rule.fixed")
     if rule.goal is None:
         return say("rule.cost", fp=f"{rule.cost_fp:g}", fn=f"{rule.cost_fn:g}")
-    return say("rule.constrained" if rule.constraint else "rule.best", metric=rule.goal.caption, constraint=rule.text)
+    if rule.constraint is None:
+        return say("rule.best", metric=rule.goal.caption)
+    end, relation = ("的置信下限", "不低于") if rule.constraint.at_least else ("的置信上限", "不超过")
+    rate = metric_named(rule.constraint.names[0]).title[1] + end * rule.with_margin
+    bound = Message(rule.text, f"{rate}{relation} {100 * rule.limit:g}%")  # In English it reads well as it was typed.
+    return say("rule.constrained", metric=rule.goal.caption, constraint=bound)

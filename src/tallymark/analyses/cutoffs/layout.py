@@ -29,6 +29,7 @@ def cutoffs(by_model: dict[str, Cutoff], report: Report, words: Words) -> Grid |
 
     rules = list(dict.fromkeys(words.of(cutoff.rule) for cutoff in each))
     notes = [words("cutoff.rule", rule=words.listing(rules))]
+    notes += [words("cutoff.idle")] * report.has_idle_cutoff
     if not isnan(each[0].cost_flagging_none):
         notes.append(words("cutoff.none_costs", cost=formats.cost(each[0].cost_flagging_none)))
     if any(cutoff.held_out or not isnan(cutoff.held_out_cost) for cutoff in each):

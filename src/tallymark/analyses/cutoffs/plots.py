@@ -7,7 +7,8 @@ from math import isfinite
 from tallymark.analyses.curves import Curves
 from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.analyses.cutoffs.layout import flag_condition
-from tallymark.display.chart import GUIDE, INK, Chart, amount_ticks, visible_points
+from tallymark.display.chart import GUIDE, Chart, amount_ticks, visible_points
+from tallymark.display.palette import INK
 
 
 def cutoff(section: Cutoffs, chart: Chart) -> None:

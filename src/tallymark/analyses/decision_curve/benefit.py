@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tallymark.formulas import rates
 from tallymark.formulas.probabilities import least_flagged, net_benefit
-from tallymark.formulas.ranking import Scan, counts_at_steps
+from tallymark.formulas.ranking import Scan, counts_at_steps, flagged_at
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.intervals import wilson
 from tallymark.records import Array
-from tallymark.tallies.scores import Span
 from tallymark.tasks.scoring_model import ScoringModel
 
 # Whole percents, and finer steps below them for rare outcomes.
@@ -29,6 +27,8 @@ RATES = {
     "f1": rates.fbeta,
 }
 
+AT_PREVALENCE = ("precision_at_prevalence", "npv_at_prevalence", "net_benefit_at_prevalence")
+
 
 class Benefit(NamedTuple):
     """At each of `RISKS`. The limits are pointwise, and None without intervals."""
@@ -36,17 +36,6 @@ class Benefit(NamedTuple):
     value: Array
     low: Array | None
     high: Array | None
-
-
-def flagged_at(thresholds: Array) -> Scan[Array]:
-    """Σw and Σw², of the positives and of the negatives, from each threshold upwards."""
-    return Scan(partial(_flagged_in, thresholds), partial(np.sum, axis=0))
-
-
-def _flagged_in(thresholds: Array, span: Span) -> Array:
-    rising = span.steps()[0][::-1]
-    steps = len(rising) - 1 - rising.searchsorted(thresholds)
-    return np.array([[side[steps] - side[0] for side in span.steps(measure)[1:]] for measure in ("weight", "squares")])
 
 
 def scan_of_risks(model: ScoringModel) -> Scan[Array] | None:
@@ -87,7 +76,15 @@ def at_thresholds(model: ScoringModel, thresholds: Sequence[float]) -> dict[str,
         model.has_probabilities & (given > 0) & (given < 1), 1 - given if model.is_lower else given, np.nan
     )
     total, is_weighted = positives + negatives, model.data.schema.having("weight")
-    return {
+    adjusted = {}
+    if prevalence := model.data.options.prevalence:
+        caught, wasted = (
+            prevalence * rates.divide(rates.recall(counts)),
+            (1 - prevalence) * rates.divide(rates.fpr(counts)),
+        )
+        each = (rates.divide(rates.at_prevalence(rate, prevalence, counts)) for rate in (rates.precision, rates.npv))
+        adjusted = dict(zip(AT_PREVALENCE, (*each, net_benefit(risks, caught, wasted)), strict=True))
+    return adjusted | {
         "threshold": given,
         **{name: each if is_weighted else each.astype(np.int64) for name, each in counts._asdict().items()},
         **{name: rates.divide(rate(counts)) for name, rate in RATES.items()},

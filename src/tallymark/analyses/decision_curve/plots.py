@@ -6,7 +6,8 @@ import numpy as np
 
 from tallymark.analyses.decision_curve import DecisionCurve
 from tallymark.analyses.decision_curve.benefit import RISKS
-from tallymark.display.chart import GREY, Chart, percent_ticks
+from tallymark.display.chart import Chart, percent_ticks
+from tallymark.display.palette import GREY
 from tallymark.formulas.probabilities import net_benefit
 
 _MOST_BANDS = 3  # more would hide each other

@@ -10,7 +10,8 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from tallymark.analyses.errors import Errors
 from tallymark.display import formats
-from tallymark.display.chart import GUIDE, INK, Chart, amount_ticks
+from tallymark.display.chart import GUIDE, Chart, amount_ticks
+from tallymark.display.palette import INK
 from tallymark.records import Array
 
 _MOST_DOTS = 2000

@@ -68,7 +68,7 @@ class Folds(Section):
         return self._spread(report.with_fewer_models(_MOST_ON_SCREEN), words)
 
     def page(self, report: Report, words: Words) -> list[Part]:
-        return [Part(words("folds"), [self._spread(report, words)], intro=words("page.folds"))]
+        return [Part(words("folds"), [self._spread(report, words)], intro=words("page.folds"), is_asked=True)]
 
     def _spread(self, report: Report, words: Words) -> list[Grid]:
         headline, rows = report.metrics[0], []

@@ -45,7 +45,11 @@ class Leaderboard(Section):
             headline_by_model(report, words),
             Plot(self, "leaderboard", report.models) if report.ranking else None,
         ]
-        return [Part(words("leaderboard"), [row], intro=words("page.leaderboard") if report.confidence else "")]
+        return [
+            Part(
+                words("leaderboard"), [row], intro=words("page.leaderboard") if report.confidence else "", is_asked=True
+            )
+        ]
 
     def plotted(self, kind: str, report: Report) -> Collection[str]:
         return [each.model for each in report.leaderboard if each.rank is not None]

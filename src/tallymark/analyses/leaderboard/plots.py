@@ -7,7 +7,8 @@ from math import nan
 import numpy as np
 
 from tallymark.analyses.leaderboard import Leaderboard
-from tallymark.display.chart import GREY, GUIDE, PALETTE, Chart
+from tallymark.display.chart import GUIDE, Chart
+from tallymark.display.palette import GREY, PALETTE
 
 MOST_MODELS = 50
 

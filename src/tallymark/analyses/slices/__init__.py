@@ -39,7 +39,7 @@ class Slices(Section):
 
     @classmethod
     def of(cls, measured: Measurements) -> Self:
-        slices = measure_slices(measured)
+        slices = measure_slices(measured, measured.data.schema.slice_columns)
         return cls(slices, list(slice_findings(measured, slices)))
 
     def tables(self, report: Report) -> dict[str, Table]:
@@ -47,8 +47,8 @@ class Slices(Section):
         names, rows = [metric.name for metric in report.metrics], []
         for part in self.slices:
             for model, estimates in part.models.items():
-                headline = estimates.get(names[0], _UNDEFINED)
-                versus = comparison_of(part.comparisons, model, names[0]) or _NOT_COMPARED
+                headline = estimates.get(report.slice_metric, _UNDEFINED)
+                versus = comparison_of(part.comparisons, model, report.slice_metric) or _NOT_COMPARED
                 rows.append(
                     _facts(part)
                     | {"model": model, "low": headline.low, "high": headline.high, "p_value": versus.p_value}
@@ -56,6 +56,7 @@ class Slices(Section):
                     | {name: estimate.value for name, estimate in estimates.items()}
                 )
         kinds = kinds_of(str, "column value") | kinds_of(int, "rows positives") | {"positive_rate": float, "model": str}
+        kinds |= {"pending": int} if report.pending else {}
         kinds |= dict.fromkeys(names, float) | kinds_of(
             float, "low high difference difference_low difference_high p_value"
         )
@@ -82,7 +83,7 @@ class Slices(Section):
         notes = [words("page.more", count=formats.count(left_out))] if left_out else []
         estimates = (each for part in self.slices for model in part.models.values() for each in model.values())
         intro = words("page.slices") if any(not isnan(estimate.low) for estimate in estimates) else ""
-        return [Part(words("slices"), rows, intro=intro, notes=notes, is_detail=True)]
+        return [Part(words("slices"), rows, intro=intro, notes=notes, is_asked=True)]
 
     def markdown(self, report: Report, words: Words) -> list[Part]:
         return [Part(words("slices"), [[layout.grid(report, self.slices, words, _MOST_BRIEF_SLICES)]], is_detail=True)]
@@ -92,4 +93,4 @@ class Slices(Section):
 
 
 def _facts(part: Slice) -> dict[str, object]:
-    return {name: getattr(part, name) for name in ("column", "value", "rows", "positives", "positive_rate")}
+    return {name: getattr(part, name) for name in ("column", "value", "rows", "positives", "positive_rate", "pending")}

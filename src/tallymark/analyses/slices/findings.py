@@ -48,7 +48,7 @@ def _others(parts: list[Slice]) -> Text:
 
 
 def _worse_than_baseline(measured: Measurements, slices: list[Slice], told: set[Group]) -> Iterator[Finding]:
-    headline = measured.headline
+    headline = measured.of_slices
     tests = [(test, part) for part in slices if _is_large(part) for test in part.comparisons]
     worse_overall = {
         each.model for each in measured.comparisons if each.metric == headline.name and each.outcome == "worse"
@@ -81,7 +81,7 @@ class Weakness(NamedTuple):
 
 def _weak_slice(measured: Measurements, slices: list[Slice], told: set[Group], confidence: float) -> Iterator[Finding]:
     """Each slice against the mean of its column's other slices."""
-    headline, alpha = measured.headline, ALPHA / len(slices) / len(measured.models)
+    headline, alpha = measured.of_slices, ALPHA / len(slices) / len(measured.models)
     if headline.better == "zero" or headline.is_extreme or not headline.compares_groups:
         return
     clear = [
@@ -108,8 +108,8 @@ def _weak_slice(measured: Measurements, slices: list[Slice], told: set[Group], c
 def _weaknesses(
     measured: Measurements, parts: list[Slice], model: str, confidence: float, alpha: float
 ) -> Iterator[Weakness]:
-    is_loss = measured.headline.better == "lower"
-    own = [(part, estimate) for part in parts if (estimate := part.models[model].get(measured.headline.name))]
+    is_loss = measured.of_slices.better == "lower"
+    own = [(part, estimate) for part in parts if (estimate := part.models[model].get(measured.of_slices.name))]
     own = [(part, estimate) for part, estimate in own if _is_large(part) and not isnan(estimate.low)]
     if len(own) < 2:
         return
@@ -120,7 +120,7 @@ def _weaknesses(
     rest, p_values = _against_the_rest(values, ses * ses, sizes)
     shortfall = values - rest if is_loss else rest - values
     is_notable = shortfall > (
-        (NOTABLE_LOSS_RATIO - 1) * abs(rest) if is_loss or measured.headline.in_target_units else NOTABLE_SCORE_GAP
+        (NOTABLE_LOSS_RATIO - 1) * abs(rest) if is_loss or measured.of_slices.in_target_units else NOTABLE_SCORE_GAP
     )
     for at in np.flatnonzero(is_notable & (p_values < alpha)):
         yield Weakness(shortfall[at], model, own[at][0], values[at], rest[at])
@@ -140,8 +140,9 @@ def _unusual_rate(measured: Measurements, slices: list[Slice], positive: Label) 
     data, inflation, clear = measured.data, measured.inflation, []
     whole, positive_weight = data.whole.size, data.whole.size_of(positive)[1]
     for part in slices:
-        size = data.tallies.groups[part.group].size
-        if part.rows < LEAST_ROWS or whole.rows - part.rows < LEAST_ROWS or whole.squares <= size.squares:
+        if part.rows < LEAST_ROWS or whole.rows - part.rows < LEAST_ROWS:
+            continue
+        if whole.squares <= (size := data.tallies.groups[part.group].size).squares:
             continue
         rate, rest_weight = part.positive_rate, whole.weight - size.weight
         rest = min(max((positive_weight - rate * size.weight) / rest_weight, 0.0), 1.0)

@@ -21,8 +21,8 @@ def has_enough_rows(part: Slice) -> bool:
 
 
 def can_be_judged(report: Report, part: Slice) -> bool:
-    estimate = part.models.get(report.focus.name, {}).get(report.metrics[0].name)
-    overall = report.focus.metrics.get(report.metrics[0].name)
+    estimate = part.models.get(report.focus.name, {}).get(report.of_slices.name)
+    overall = report.focus.metrics.get(report.of_slices.name)
     lacks_interval = estimate is None or (overall is not None and isnan(estimate.low) and not isnan(overall.low))
     return has_enough_rows(part) and not lacks_interval
 
@@ -35,7 +35,7 @@ def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[S
     """
     if len(slices) <= most:
         return list(slices)
-    headline, last = report.metrics[0], report.focus.name
+    headline, last = report.of_slices, report.focus.name
     if not (judged := [part for part in slices if can_be_judged(report, part)]):
         return heapq.nlargest(most, slices, key=lambda part: part.rows)
     slices = judged
@@ -46,7 +46,8 @@ def weakest_slices(report: Report, slices: Sequence[Slice], most: int) -> list[S
             return inf
         # Judge by the kinder end of the interval, or tiny slices would fill the list by chance.
         low, high = (estimate.value,) * 2 if isnan(estimate.low) else (estimate.low, estimate.high)
-        return {"higher": high, "lower": -low, "zero": -max(low, -high)}[headline.better]
+        off = max(low - headline.ideal, headline.ideal - high)
+        return {"higher": high, "lower": -low, "zero": -off, None: 0.0}[headline.better]
 
     setbacks = [
         (each.p_value, index)
@@ -68,7 +69,7 @@ def slice_names(parts: Sequence[Slice], words: Words, width: int = 60) -> tuple[
 
 
 def slices_caption(report: Report, shown: Sequence[Slice], total: int, words: Words) -> str:
-    metric = report.metrics[0].title
+    metric = report.of_slices.title
     if len(shown) < total:
         key = "slices.weakest" if can_be_judged(report, shown[0]) else "slices.largest"
         return words(key, metric=metric, shown=len(shown), total=formats.count(total))
@@ -81,7 +82,7 @@ def grid(report: Report, parts: Sequence[Slice], words: Words, most: int) -> Gri
     shown = weakest_slices(report, parts, most)
     if not shown:
         return None
-    headline, models = report.metrics[0], report.detailed
+    headline, models = report.of_slices, report.detailed
     scale = report.scale(headline)
     with_rate = any(part.positives is not None for part in shown)
     with_difference = any(part.comparisons for part in shown)
@@ -105,7 +106,11 @@ def grid(report: Report, parts: Sequence[Slice], words: Words, most: int) -> Gri
     if len(shown) < len(parts) and (too_small := sum(not can_be_judged(report, part) for part in parts)):
         notes.append(words("slices.too_small", count=formats.count(too_small)))
     estimates = (part.models.get(model.name, {}).get(headline.name) for part in shown for model in models)
-    reasons = {isnan(each.value): words.of(each.reason) for each in estimates if each and each.reason}
+    reasons = {
+        isnan(each.value): words.of(each.reason)
+        for each in estimates
+        if each and each.reason and (headline.has_interval or isnan(each.value))
+    }
     for undefined, reason in reasons.items():  # One of each kind stands for the rest.
         notes.append(
             words("note", subject=words("slices.no_value" if undefined else "slices.no_interval"), reason=reason)

@@ -8,7 +8,8 @@ import numpy as np
 
 from tallymark.analyses.slices import Slices
 from tallymark.analyses.slices.layout import MOST_SLICES, slice_names, slices_caption, weakest_slices
-from tallymark.display.chart import GREY, GUIDE, Chart
+from tallymark.display.chart import GUIDE, Chart
+from tallymark.display.palette import GREY
 from tallymark.records import Estimate
 
 _UNDEFINED = Estimate(nan)
@@ -16,7 +17,7 @@ _UNDEFINED = Estimate(nan)
 
 def slices(section: Slices, chart: Chart) -> None:
     report, ax, words = chart.report, chart.ax, chart.words
-    headline = report.metrics[0]
+    headline = report.of_slices
     shown = weakest_slices(report, section.slices, MOST_SLICES)
     undefined = np.ones(len(shown), bool)
     for place, model in enumerate(chart.models):
@@ -26,7 +27,7 @@ def slices(section: Slices, chart: Chart) -> None:
         # One broken line, since a legend looking for an empty corner avoids lines but not `hlines`.
         ends = np.column_stack([low, high, np.full_like(low, nan)]).ravel()
         chart.line(model, ends, y.repeat(3), linewidth=1.4, linestyle="-", solid_capstyle="butt")
-        chart.line(model, value, y, chart.name(model), marker="o", markersize=4.5, linestyle="none")
+        chart.line(model, value, y, chart.name(model), marker=chart.marker(model), markersize=4.5, linestyle="none")
         if isfinite(overall := model.metrics.get(headline.name, _UNDEFINED).value):
             ax.axvline(overall, **GUIDE).set_color(chart.colour(model))
         undefined &= np.isnan(value)

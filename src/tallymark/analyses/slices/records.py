@@ -19,6 +19,7 @@ class Slice:
     positive_rate: float
     models: dict[str, dict[str, Estimate]]
     comparisons: list[Comparison]
+    pending: int = 0  # further rows, whose outcome is not known yet
 
     @property
     def column(self) -> str:

@@ -13,7 +13,7 @@ from tallymark.engine.drivers.memory import Reading
 from tallymark.engine.reading import NUMERIC_ROLES, labels_of, read_rows
 from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
 from tallymark.evidence.totals import refuse_totals
-from tallymark.inputs.rows import GROUPING, Key
+from tallymark.inputs.rows import GROUPING, TRUTH, Key
 
 if TYPE_CHECKING:
     from tallymark.sources import Layout, Table
@@ -30,15 +30,17 @@ def first_layout(table: Table, reading: Reading, has_classes: bool | None) -> La
         tuple(dict.fromkeys(name for key, names in reading.selection.items() if _use(key) == use for name in names))
         for use in ("labels", "numbers", "keys")
     )
-    return table.layout(sources.Wanted(labels, numbers, keys, has_classes, reading.conditions, reading.options.tags))
+    options, truth = reading.options, reading.selection.get(TRUTH, ())
+    unknown = (truth[0], options.unknown) if options.unknown and truth else None
+    return table.layout(sources.Wanted(labels, numbers, keys, has_classes, reading.conditions, options.tags, unknown))
 
 
 def read_batch(typed: sources.Batch, reading: Reading) -> Batch:
-    selection, conditions, options = reading
-    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name], options)
-    if typed.cells is not None:
+    selection, _, options, _ = reading
+    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name], options, typed.pending)
+    if typed.cells is not None and labels_of(rows):
         refuse_totals(list(labels_of(rows).values()), typed.cells, typed.locate, is_file=True)
-    return clean(rows, schema._replace(conditions=tuple(map(str, conditions))), options, typed.locate, typed.unmet)
+    return clean(rows, reading.described(schema), options, typed.locate, typed.unmet)
 
 
 class FileSource(Source):

@@ -11,10 +11,12 @@ import numpy as np
 from tallymark.engine.cleaning import Batch, Locate, by_position, clean, missing_cells
 from tallymark.engine.conventions import HEAD_ROWS, Outline, inferred
 from tallymark.engine.options import Options
-from tallymark.engine.patterns import conditions_in
+from tallymark.engine.patterns import conditions_in, reference_in
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.reading import category_order, labels_of, read_rows
-from tallymark.engine.selection import LONE_MODEL, Arguments, Given, Named, Selection, is_names, select
+from tallymark.engine.schema import Schema
+from tallymark.engine.selection import Arguments, Given, Named, Selection, is_names, select
+from tallymark.engine.training_rows import with_reference
 from tallymark.evidence.totals import Cells, refuse_totals
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
@@ -25,7 +27,7 @@ from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import chunks
 from tallymark.messages.errors import InputError, OptionError
-from tallymark.messages.message import Message, Text
+from tallymark.messages.message import LONE_MODEL, Message, Text
 
 Value = TypeVar("Value")
 
@@ -60,9 +62,14 @@ class Frame(NamedTuple):
 
     @property
     def outline(self) -> Outline:
-        return Outline(
-            THE_DATA, self.columns, lambda names: [_cells(self.get(name), 0, HEAD_ROWS) for name in names], self.pieces
-        )
+        return Outline(THE_DATA, self.columns, self.head, self.pieces, self.first_row)
+
+    def head(self, names: Sequence[str]) -> list[list[object]]:
+        return [_cells(self.get(name), 0, HEAD_ROWS) for name in names]
+
+    def first_row(self, names: Sequence[str]) -> dict[str, object]:
+        columns = ((name, self.get(name)) for name in names)
+        return {name: cell for name, own in columns if _is_column(own) for cell in _cells(own, 0, 1)}
 
     def pieces(self, names: Sequence[str]) -> Iterator[list[Column]]:
         sources = [self.get(name) for name in names]
@@ -73,6 +80,15 @@ class Frame(NamedTuple):
         cells = [cell for name in self.columns[:FIRST_COLUMNS] for cell in _cells(self.get(name), row, row + 1)]
         cells += [] if self.index is None else [self.index[row]]
         return ["" if cell is None or str(cell) in ("nan", "<NA>") else str(cell) for cell in cells]
+
+
+def _is_column(values: ArrayLike) -> bool:
+    """A dict of columns may hold other things beside them."""
+    return (
+        isinstance(values, list | tuple)
+        or getattr(values, "ndim", 0) == 1
+        or library_of(values) in ("polars", "pyarrow")
+    )
 
 
 def _cells(column: ArrayLike, start: int, stop: int) -> list[object]:
@@ -86,15 +102,32 @@ class Reading(NamedTuple):
     selection: Selection
     conditions: tuple[Condition, ...]
     options: Options
+    reference: tuple[Condition, ...] = ()
 
     @classmethod
-    def of(cls, given: Arguments, columns: Sequence[str], options: Options) -> Reading:
-        return cls(select(given, columns), conditions_in(given.where, columns), options)
+    def of(cls, given: Arguments, columns: Sequence[str] | None, options: Options) -> Reading:
+        """Without `columns`, conditions can name a slice, a model or a role."""
+        selection = select(given, columns, options.needs_truth)
+        sources = _by_name(selection) if columns is None else {name: Named([name]) for name in columns}
+        reference = reference_in(given.reference, list(sources))
+        if is_mask(given.reference):
+            reference, sources = (Condition("", True),), sources | {"": given.reference}
+        selection |= {("reference", each.column): sources[each.column] for each in reference}
+        return cls(selection, conditions_in(given.where, list(sources)), options, reference)
+
+    def described(self, schema: Schema) -> Schema:
+        if not (self.conditions or self.reference):
+            return schema
+        return schema._replace(conditions=tuple(map(str, self.conditions)), reference=self.reference)
 
     @property
     def columns(self) -> list[str]:
         named = (name for source in self.selection.values() if isinstance(source, Named) for name in source)
         return list(dict.fromkeys([*named, *(condition.column for condition in self.conditions)]))
+
+
+def _by_name(selection: Selection) -> dict[str, Given]:
+    return {role if name in ("", LONE_MODEL) else name: source for (role, name), source in selection.items()}
 
 
 def is_mask(where: Given) -> bool:
@@ -108,20 +141,19 @@ def read_in_memory(
     mask = given.where if is_mask(given.where) else None
     if data is not None:
         given, notes = inferred(given, (frame := Frame.of(data)).outline, options)
+        if is_whole_table and mask is None:
+            given, notes = with_reference(given, frame.outline, notes)
         reading = Reading.of(given, frame.columns, options)
         if is_whole_table and mask is None:
             refuse_pooling(frame.outline, reading.selection, given)
         return read_frame(frame, reading, mask=mask), notes
-    selection = select(given, None)
-    # Conditions can name a slice, a model or a role.
-    arrays = {role if name in ("", LONE_MODEL) else name: source for (role, name), source in selection.items()}
-    reading = Reading(selection, conditions_in(given.where, list(arrays)), options)
-    return read_frame(Frame([], arrays.__getitem__), reading, mask=mask), []
+    reading = Reading.of(given, None, options)
+    return read_frame(Frame([], _by_name(reading.selection).__getitem__), reading, mask=mask), []
 
 
 def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mask: ArrayLike = None) -> Batch:
     """Rows are chosen first, as the others may hold anything."""
-    selection, conditions, options = reading
+    selection, conditions, options, _ = reading
     get, unmet = frame.get, ALL_MET
     cells: Cells = frame.cells
     if conditions or mask is not None:
@@ -135,13 +167,12 @@ def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mas
         selection = {key: each if isinstance(each, Named) else _taken(each, is_met) for key, each in selection.items()}
         get, cells, locate = lambda name: _taken(frame.get(name), is_met), _of_kept(cells, kept), _of_kept(locate, kept)
     rows, schema = read_rows(selection, lambda key, name: get(name), options)
-    schema = schema._replace(conditions=tuple(map(str, conditions))) if conditions else schema
     if options.tags is not None:
         for key, column in labels_of(rows).items():
             rows.columns[key] = _with_empty_sets(column)
-    if frame.columns:
+    if frame.columns and labels_of(rows):
         refuse_totals(list(labels_of(rows).values()), cells, locate, is_file=False)
-    return clean(rows, schema, options, locate, unmet)
+    return clean(rows, reading.described(schema), options, locate, unmet)
 
 
 def _of_kept(of_row: Callable[[int], Value], kept: Array) -> Callable[[int], Value]:
