@@ -50,7 +50,7 @@ def render(report: Report, lang: str = "en") -> bytes:
         for each in book.worksheets():
             if each is not pictures:
                 each.set_landscape()
-            each.fit_to_pages(1, each is pictures)
+            each.fit_to_pages(1, int(each is pictures))
     return buffer.getvalue()
 
 
