@@ -72,3 +72,21 @@ def typical_call(function, rows):
     else:
         args = {"labels": labels, "errors": values, "rows": indicators}.get(tally, scores)(rows)
     return args, OPTIONS.get(function, {})
+
+
+def features(rows, random):
+    """Twelve raw columns: text, whole numbers, measures, dates, and some with gaps."""
+    return {
+        "age": random.integers(18, 80, rows),
+        "channel": random.choice(["app", "phone", "shop", "web"], rows),
+        "region": random.choice([f"region {number}" for number in range(12)], rows),
+        "plan": random.choice(["basic", "plus", "pro"], rows, p=[0.6, 0.3, 0.1]),
+        "is_new": random.random(rows) < 0.2,
+        "children": random.poisson(1, rows),
+        "income": np.where(random.random(rows) < 0.1, np.nan, random.lognormal(10, 1, rows)),
+        "bmi": random.normal(26, 4, rows).round(1),
+        "tenure": random.exponential(3, rows),
+        "visits": random.integers(0, 200, rows),
+        "balance": random.normal(0, 1000, rows),
+        "date": np.datetime64("2025-01-01") + random.integers(0, 700, rows),
+    }

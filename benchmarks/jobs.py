@@ -1,5 +1,10 @@
 """Whole jobs against the tools that people use for them."""
 
+import os
+import re
+import subprocess
+import tempfile
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -132,11 +137,60 @@ def decision_curve(name):
     _race(name, ours, "dcurves, with no band", by_dcurves, 20)
 
 
+def _with_a_weak_group(rows):
+    random = np.random.default_rng(0)
+    table = pl.DataFrame(inputs.features(rows, random))
+    truth, is_weak = random.random(rows) < 0.3, ((table["channel"] == "app") & (table["age"] >= 65)).to_numpy()
+    return table.with_columns(y_true=truth, y_pred=truth ^ (random.random(rows) < np.where(is_weak, 0.2, 0.1)))
+
+
+def _columns_found(table):
+    first = evaluate(data=table, find_slices=True).found_slices["conditions"][0]
+    return " ".join(sorted(re.match(r"\w+", each)[0] for each in first))
+
+
+def slice_search(name):
+    """pysubgroup needs NumPy 1, so PYSUBGROUP_PYTHON names its Python. Its time leaves out the binning."""
+    table, larger = _with_a_weak_group(M), _with_a_weak_group(10 * M)
+    (own, found), (of_more, _) = (ours_timed(partial(_columns_found, each), 1) for each in (table, larger))
+    check_equal(found, "age channel", name)
+    row(
+        "The same, 10M rows",
+        duration(of_more),
+        "1M rows",
+        duration(own),
+        against(name, of_more / own, 13, at_most=True),
+    )
+    if python := os.environ.get("PYSUBGROUP_PYTHON"):
+        with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+            table.with_columns(pl.col("date").to_physical()).write_csv(file.name)
+            other = float(subprocess.check_output([python, "-c", BY_PYSUBGROUP, file.name]).split()[-1])
+        row(name, duration(own), "pysubgroup", duration(other), against(name, other / own, 5))
+
+
+BY_PYSUBGROUP = """
+import sys, time, pandas as pd, pysubgroup as ps
+table = pd.read_csv(sys.argv[1])
+wrong = table.pop("y_true") != table.pop("y_pred")
+binned = table.apply(lambda c: pd.qcut(c, 10, labels=False, duplicates="drop") if c.nunique() > 20 else c)
+binned = binned.apply(lambda c: pd.factorize(c)[0]).assign(wrong=wrong)
+space = [ps.EqualitySelector(name, value) for name in table for value in binned[name].unique()]
+target = ps.BinaryTarget("wrong", True)
+task = ps.SubgroupDiscoveryTask(binned, target, space, ps.StandardQF(0.5), result_set_size=5, depth=2)
+times = []
+for search in (ps.Apriori(), ps.DFS(ps.BitSetRepresentation)):
+    started = time.perf_counter()
+    search.execute(task)
+    times.append(time.perf_counter() - started)
+print(min(times))
+"""
+
 JOBS = {
     "NDCG@10, MRR, MAP and recall@10, 10M rows": query_metrics,
     "Group AUC, 10M rows": group_auc,
     "Leaderboard by AUC, 50 models of 200,000 rows": lambda name: leaderboard(name, metrics="roc_auc"),
     "Leaderboard with every default metric": leaderboard,
+    "Slice search, 1M rows by 12 columns": slice_search,
     "Calibration slope and intercept, 1M rows": calibration,
     "Decision curve with its band, 1M rows": decision_curve,
 }

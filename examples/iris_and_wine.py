@@ -13,9 +13,10 @@ models = {
     "tree": DecisionTreeClassifier(max_depth=2, random_state=0),
     "logistic": make_pipeline(StandardScaler(), LogisticRegression()),
 }
-for data in (load_iris(), load_wine()):
+for name, data in (("iris", load_iris()), ("wine", load_wine())):
     truth = data.target_names[data.target]
     probabilities = {
-        name: cross_val_predict(model, data.data, truth, method="predict_proba") for name, model in models.items()
+        kind: cross_val_predict(model, data.data, truth, method="predict_proba") for kind, model in models.items()
     }
     print(tallymark.evaluate(truth, class_scores=probabilities), end="\n\n")
+    tallymark.plot.roc(truth, probabilities["logistic"]).figure.savefig(f"{name}_roc.png")

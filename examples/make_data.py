@@ -105,9 +105,25 @@ def patients(rng: np.random.Generator, rows: int = 900) -> pl.DataFrame:
     return pl.DataFrame({"event": event.astype(int)} | {name: risk.round(4) for name, risk in risks.items()})
 
 
+def orders(rng: np.random.Generator, rows: int = 40_000) -> pl.DataFrame:
+    """A classifier that errs twice as often on older customers in the app."""
+    age, channel = rng.integers(18, 80, rows), rng.choice(["app", "phone", "shop", "web"], rows)
+    truth = rng.random(rows) < 0.3
+    is_wrong = rng.random(rows) < np.where((channel == "app") & (age >= 65), 0.2, 0.1)
+    columns = {
+        "order_id": np.arange(rows) + 500_000,
+        "date": np.datetime64("2026-01-01") + rng.integers(0, 365, rows),
+        "age": age,
+        "channel": channel,
+        "region": rng.choice(["East", "North", "South", "West"], rows),
+        "basket": rng.lognormal(4, 0.7, rows).round(2),
+    }
+    return pl.DataFrame(columns | {"y_true": truth.astype(int), "y_pred": (truth ^ is_wrong).astype(int)})
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for make in (predictions, loans, oof, search, scorecard, patients):
+    for make in (predictions, loans, oof, search, scorecard, patients, orders):
         make(np.random.default_rng(0)).write_csv(folder / f"{make.__name__}.csv")
     runs(np.random.default_rng(0)).write_ndjson(folder / "runs.jsonl")
     print(*sorted(folder.iterdir()), sep="\n")

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import tallymark
-from benchmarks.hard_data import designs, many, named, rare, validation, verdicts  # noqa: F401 (They register their regimes.)
+from benchmarks.hard_data import designs, many, named, rare, search, validation, verdicts  # noqa: F401 (They register their regimes.)
 from benchmarks.hard_data.judging import REGIMES, Tally, standard
 from benchmarks.harness import header, row, wanted, within
 
@@ -22,6 +22,8 @@ HARDEST = re.compile(r"skewed_\w+\(.*, (rmse|r2)$|\(g=5\)")  # Here 90% is enoug
 def limits_of(title):
     if title.startswith("rows_needed"):
         return 75, 85
+    if title.endswith("first and once"):
+        return 95, 100
     return 93 if title.startswith("best_") else 90 if HARDEST.search(title) else 92, 100
 
 
@@ -56,5 +58,5 @@ def run():
                     covers,
                     within(title, withheld, 0),
                     width,
-                    within(title, alarms, 0, 2 if name.startswith("no_drift") else 7.5),
+                    within(title, alarms, 0, 2 if name.startswith("no_") else 7.5),
                 )

@@ -17,6 +17,7 @@ __all__ = [
     "cutoff",
     "decision_curve",
     "det",
+    "found_slices",
     "gain",
     "ks",
     "leaderboard",
@@ -40,7 +41,10 @@ def _draw(kind: str, truth: Given, pred: Given, ax: Axes | None, options: dict[s
 
 def _of_scores(kind: str, metric: str, truth: Given, score: Given, ax: Axes | None, options: dict[str, Any]) -> Axes:
     """Only the metric that the plot shows is computed, whatever `metrics=` says."""
-    return _draw(kind, truth, options.pop("pred", None), ax, options | {"metrics": metric}, score=score)
+    is_table = len(getattr(score, "shape", ())) == 2 and score.shape[1] > 1 and "data" not in options
+    scores = {"class_scores" if is_table else "score": score}
+    metrics = [metric, "roc_auc"] if kind == "calibration" and (is_table or "class_scores" in options) else metric
+    return _draw(kind, truth, options.pop("pred", None), ax, options | {"metrics": metrics}, **scores)
 
 
 def confusion_matrix(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
@@ -125,6 +129,11 @@ def predicted_vs_actual(truth: Given = None, pred: Given = None, *, ax: Axes | N
 def leaderboard(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """The headline metric and its interval for three or more models, best first."""
     return _draw("leaderboard", truth, pred, ax, options)
+
+
+def found_slices(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The groups in which a model is weak, against the other rows. It searches every column unless told which."""
+    return _draw("found_slices", truth, pred, ax, options, find_slices=True)
 
 
 def slices(truth: Given = None, pred: Given = None, *, ax: Axes | None = None, **options: Any) -> Axes:

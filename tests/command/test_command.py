@@ -30,7 +30,8 @@ def run(capsys, tmp_path, monkeypatch):
 
 def test_flags_are_evaluates_arguments():
     names = {flag.names.split()[-1][2:].replace("-", "_") for group in flags.every_flag().values() for flag in group}
-    assert names - {"check", "output", "json"} == {*tallymark.evaluate.__kwdefaults__, "truth", "pred"} - {"data"}
+    names -= {"check", "output", "json", "errors"}
+    assert names == {*tallymark.evaluate.__kwdefaults__, "truth", "pred"} - {"data"}
 
 
 @pytest.mark.parametrize("count", [1000, 100_000])

@@ -135,7 +135,7 @@ def test_the_scorer_speaks_the_same_vocabulary(metric, situation):
 
     value = tallymark.evaluate(**arguments(situation, truth, pred, scores), metrics=metric.name)[metric.name].value
     name, expected = (
-        (metric.name, value) if metric.better == "higher" else (f"neg_{metric.name}", -abs(value - metric.ideal))
+        (metric.name, value) if metric.better == "higher" else (f"neg_{metric.name}", -metric.distance(value))
     )
     assert tallymark.scorer(name)(Model(), None, truth) == pytest.approx(expected, rel=1e-10)
 

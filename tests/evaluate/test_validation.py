@@ -279,3 +279,58 @@ def test_the_chinese_workbook_is_in_chinese():
         if word.isascii() and word.islower()
     }
     assert latin <= {"bad", "sample=训练"} and len(book["图表"]._charts) == 6 and book["概要"]["B1"].data_type == "s"
+
+
+def test_a_reversed_score_gets_no_praise_for_its_ks():
+    result = evaluate("bad", score="points", data=LATER, metrics="ks")
+    assert "backwards" in result.verdict and not result.record_checks("ks≥10%")
+    assert evaluate("bad", score="pd", data=LATER, metrics="ks").record_checks("ks≥10%")
+
+
+def test_training_rows_are_found_wherever_they_are_marked(tmp_path):
+    marked = LOANS.rename(columns={"sample": "s"}).replace({"train": "Derivation cohort"}).reset_index(names="id")
+    marked[["id", "bad"]].to_csv(tmp_path / "truth.csv", index=False)
+    marked[["id", "s", "pd"]].to_csv(tmp_path / "model.csv", index=False)
+    assert evaluate("bad", score="pd", data=[tmp_path / "truth.csv", tmp_path / "model.csv"], id="id").rows == len(
+        LATER
+    )
+    unscored = marked.assign(pd=LATER["pd"])
+    assert evaluate("bad", score="pd", data=unscored, missing="drop").to_dict()["reference"] is None
+    assert "outcomes_pending" not in kinds(evaluate(value="pd", data=LOANS, by="month"))
+
+
+def test_fewer_positives_are_no_overfitting():
+    thinned = LOANS[(LOANS["sample"] == "train") | (LOANS["bad"] == 0) | (RANDOM.random(ROWS) < 0.3)]
+    assert "overfitted" not in kinds(evaluate("bad", (thinned["pd"] > 0.15) * 1, data=thinned))
+
+
+def test_twice_too_low_is_nearer_than_four_times_too_high():
+    chance = RANDOM.uniform(0.01, 0.1, 20_000)
+    result = evaluate(RANDOM.random(len(chance)) < chance, score={"half": chance / 2, "x4": chance * 4}, metrics="oe")
+    assert result.report.comparisons[0].outcome == "worse"
+
+
+def test_a_cost_adds_up_over_folds():
+    result = evaluate("bad", score="pd", data=LATER, fold="amount", cutoff=0.2, cost_fp=1, cost_fn=3)
+    assert result["cost"].value == pytest.approx(result.cutoffs["pd"].cost)
+
+
+def test_certain_probabilities_have_no_say_in_the_slope():
+    with_zeros = evaluate(
+        "bad", score=LATER["pd"].where(LATER["amount"] > 1, 0), data=LATER, metrics="calibration_slope"
+    )
+    without = evaluate("bad", score="pd", data=LATER, where="amount>1", metrics="calibration_slope")
+    assert with_zeros["calibration_slope"].value == pytest.approx(without["calibration_slope"].value)
+    assert "exactly 0 or 1" in " ".join(with_zeros.assumptions)
+
+
+def test_the_share_flagged_is_one_figure():
+    result = evaluate(
+        "bad",
+        score="pd",
+        data=LOANS.assign(bad=LOANS["bad"].where(LOANS["month"] < 9)),
+        unknown="",
+        metrics="flagged",
+        cutoff=0.1,
+    )
+    assert result["flagged"].value == pytest.approx(result.cutoffs["pd"].flagged)

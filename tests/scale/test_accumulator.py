@@ -126,3 +126,15 @@ def test_the_trivial_predictor_of_a_loss_needs_no_rows(metric):
     running.update(truth, pred, weight=weight)
     expected = tallymark.evaluate(truth, pred, weight=weight, metrics=metric).report.trivial
     assert running.result().report.trivial == pytest.approx(expected) and list(expected) == [metric]
+
+
+@pytest.mark.parametrize("size", [7, 400])
+def test_a_measure_is_cut_into_the_fifths_of_all_batches(size):
+    random = np.random.default_rng(0)
+    truth, score, dose = random.random(1200) < 0.4, random.random(1200), random.gamma(3, 2, 1200)
+    running = tallymark.Accumulator(task="binary")
+    for start in range(0, 1200, size):
+        rows = slice(start, start + size)
+        running.update(truth[rows], score=score[rows], by=dose[rows])
+    expected = slices_of(tallymark.evaluate(truth, score=score, by=dose))
+    assert len(expected) == 5 and slices_of(running.result()) == expected

@@ -12,7 +12,7 @@ from tallymark.analyses.comparison import Metrics
 from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.records import Check, Finding
 
-KINDS = [kind for analysis in ANALYSES for kind in analysis.plots]
+KINDS = list(dict.fromkeys(kind for analysis in ANALYSES for kind in analysis.plots))
 HOSTILE = [
     "<script>alert(1)</script>",
     "<img src=x onerror=alert(1)>",
@@ -81,6 +81,11 @@ def credit():
     models = {"score": ["champion", "challenger"], "lower_is_positive": "champion"}
     costs = {"cost_fp": 0.2, "cost_fn": 0.6, "amount": "amount"}
     return evaluate("status", data=loans(), positive="bad", by=["month", "region"], **models, **costs).report
+
+
+@cache
+def searched():
+    return evaluate("status", score="challenger", data=loans(), positive="bad", find_slices=["month", "region"]).report
 
 
 def rows_of(matrix, labels):
@@ -173,5 +178,5 @@ def one_class():
 
 CASES = [
     *(binary, credit, animals, chinese, thousand_classes, hostile),
-    *(regression, stores, multilabel, several_outputs, one_class, crowded),
+    *(regression, stores, multilabel, several_outputs, one_class, crowded, searched),
 ]

@@ -74,8 +74,8 @@ def test_the_workbook_has_a_sheet_per_table(tmp_path):
     report = factory.credit()
     book, auc = workbook(report, tmp_path), report.models[0].metrics["roc_auc"].value
     assert " ".join(book.sheetnames) == (
-        "summary charts metrics comparisons cutoffs swaps classes confusions deciles slices calibration "
-        "slice_calibration chart_data"
+        "summary charts metrics comparisons cutoffs swaps classes confusions deciles slices group_gaps "
+        "calibration slice_calibration chart_data"
     )
     assert book["summary"]["B1"].value == str(report.verdict)
     assert [cell.value for cell in book["metrics"][3][:3]] == ["champion", "roc_auc", pytest.approx(auc)]

@@ -23,6 +23,7 @@ def test_every_kind_stays_inside_its_figure(kind):
         "residuals": factory.regression,
         "predicted_vs_actual": factory.regression,
         "leaderboard": factory.crowded,
+        "found_slices": factory.searched,
     }
     report = special.get(kind, factory.credit)()
     figure = draw(report, kind).figure

@@ -29,6 +29,8 @@ def test_a_function_draws_what_the_result_does(kind):
     arguments = {"truth": "status", "score": "challenger", "positive": "bad", "by": "region"}
     if kind in ("residuals", "predicted_vs_actual"):
         arguments = {"truth": "champion", "pred": ["amount", "challenger"], "task": "regression"}
+    if kind == "found_slices":
+        arguments["find_slices"] = ["month", "region"]
     if kind == "trend":
         arguments["by"] = "month"
     if kind == "leaderboard":

@@ -2,6 +2,7 @@
 
 from tallymark.analyses import (
     calibration,
+    class_curves,
     classes,
     comparison,
     curves,
@@ -10,7 +11,9 @@ from tallymark.analyses import (
     dropped_rows,
     errors,
     folds,
+    group_gaps,
     leaderboard,
+    search,
     slices,
     stability,
     swaps,
@@ -19,6 +22,7 @@ from tallymark.analyses.section import Section
 
 # Findings, sheets and the parts of a page come in this order.
 ANALYSES: tuple[type[Section], ...] = (
+    search.FoundSlices,
     leaderboard.Leaderboard,
     comparison.Metrics,
     folds.Folds,
@@ -27,8 +31,10 @@ ANALYSES: tuple[type[Section], ...] = (
     swaps.Swaps,
     classes.Classes,
     curves.Curves,
+    class_curves.ClassCurves,
     errors.Errors,
     slices.Slices,
+    group_gaps.GroupGaps,
     dropped_rows.DroppedRows,
     calibration.Calibration,
     decision_curve.DecisionCurve,

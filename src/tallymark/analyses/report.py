@@ -54,6 +54,7 @@ class Report:
     version: str
     title: str | None
     slice_metric: str  # the one that slices have intervals and comparisons of
+    backwards: frozenset[str]  # the models whose KS means nothing, as they rank the classes the wrong way round
     pending: int  # rows whose outcome is not known yet
     reference_rows: int
     prevalence: float | None
@@ -73,7 +74,12 @@ class Report:
 
     def words(self, lang: str) -> Words:
         is_unnamed = [model.name for model in self.models] == [LONE_MODEL]
-        return Words(lang, *(section.sentences for section in self.sections), has_lone_model=is_unnamed)
+        return Words(
+            lang,
+            *(section.sentences for section in self.sections),
+            has_lone_model=is_unnamed,
+            as_flags=self.command.startswith("tallymark "),
+        )
 
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)

@@ -10,7 +10,9 @@ from tallymark import __version__
 from tallymark.analyses import ANALYSES
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
+from tallymark.catalogue.record import GapMetric
 from tallymark.engine.data import TalliedData
+from tallymark.engine.groups import EVERYTHING
 from tallymark.evidence.labels import refuse_words_read_both_ways
 from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inference.row_variance import count_clusters
@@ -48,11 +50,15 @@ class Deferred(Sequence[Section]):
         return list, (self._sections,)
 
 
-def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
+def analyse(
+    data: TalliedData, command: str, defers: bool = False, also: Callable[[Measurements], None] | None = None
+) -> Report:
     """With `defers`, the report holds on to `data`, which must then stay as it is."""
     refuse_words_read_both_ways(data)
     refuse_misread_scores(data)
     measured = Measurements(data, () if defers else [analysis.scan for analysis in ANALYSES])
+    if also:
+        also(measured)
     size, rows = data.whole.size, data.rows_in_memory()
     positives, positive_weight = (None, math.nan) if data.positive is None else data.whole.size_of(data.positive)
     queries = data.schema.queries
@@ -61,7 +67,7 @@ def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
         task=data.task.name,
         task_title=data.task.full_title,
         situation=data.task.situation(data),
-        rows=queries.rows if queries else size.rows,
+        rows=data.input_rows,
         verdict=verdict(measured),
         metrics=measured.infos,
         models=list(measured.results.values()),
@@ -88,8 +94,11 @@ def analyse(data: TalliedData, command: str, defers: bool = False) -> Report:
         version=__version__,
         title=data.options.title,
         slice_metric=measured.of_slices.name,
-        pending=data.with_pending.whole.size.rows - size.rows if data.with_pending else 0,
-        reference_rows=(data.reference.with_pending or data.reference).whole.size.rows if data.reference else 0,
+        backwards=frozenset(
+            measured.backwards if any(isinstance(each, GapMetric) for each in measured.metrics) else ()
+        ),
+        pending=dict(data.left_out.without_truth).get(EVERYTHING, 0) if data.options.unknown else 0,
+        reference_rows=(data.reference.with_pending or data.reference).input_rows if data.reference else 0,
         prevalence=data.options.prevalence,
     )
 

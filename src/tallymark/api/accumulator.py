@@ -7,6 +7,8 @@ import copy
 import dataclasses
 from typing import Any
 
+import numpy as np
+
 from tallymark.analyses.running import analyse
 from tallymark.api.batch_buffer import BatchBuffer
 from tallymark.api.calls import python_call
@@ -15,6 +17,7 @@ from tallymark.api.options import options_from
 from tallymark.catalogue.custom import definition
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut, join_batches
 from tallymark.engine.collector import collect, tally_batch
+from tallymark.engine.cutting import is_measure, with_floats_as_slices, with_measures
 from tallymark.engine.data import TalliedData
 from tallymark.engine.drivers.memory import read_in_memory
 from tallymark.engine.groups import slice_values
@@ -23,7 +26,7 @@ from tallymark.engine.schema import Schema
 from tallymark.engine.selection import Arguments, Given, is_names
 from tallymark.engine.source import MemorySource, piled
 from tallymark.engine.tallies import Tallies, merge_tallies
-from tallymark.engine.values import ValueSummary, mixed_types
+from tallymark.engine.values import FEW_VALUES, ValueSummary, mixed_types
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.rows import CLUSTER, MODEL, Rows
 from tallymark.messages.errors import InputError, OptionError, in_language
@@ -47,6 +50,7 @@ COLUMN_OPTIONS = (
     "fold",
     "query",
     "reference",
+    "find_slices",
 )
 
 
@@ -58,6 +62,7 @@ class _Facts:
     values: ValueSummary | None = None
     slices: dict[str, frozenset[Label | None]] = dataclasses.field(default_factory=dict)
     task: Task | None = None  # None while the rows must be kept
+    measures: frozenset[str] = frozenset()  # columns of slices that will be cut into fifths
 
     def is_due(self, buffered: int) -> bool:
         """Whether so many buffered values should be tallied now."""
@@ -81,6 +86,11 @@ class Accumulator:
         self._command = python_call("Accumulator", {"task": task, **options}, True)
         self._columns = {name: options.pop(name) for name in COLUMN_OPTIONS if name in options}
         with in_language(options.get("lang")):
+            if self._columns.get("find_slices") is not None:
+                raise OptionError(
+                    "Accumulator does not take find_slices=. Pass the rows, or files of any size, to evaluate.",
+                    "Accumulator 不支持 find_slices=。请把样本或任意大小的文件传给 evaluate。",
+                )
             if not all(map(is_names, self._columns.values())):
                 raise OptionError(
                     "Accumulator takes only the names of columns, as for weight or by. Pass arrays to update.",
@@ -147,7 +157,7 @@ class Accumulator:
         if self._columns:
             given = given._replace(**{name: own for name, own in self._columns.items() if getattr(given, name) is None})
         batch, notes = read_in_memory(given, data, self._options)
-        schema = batch.schema
+        schema = (batch := with_floats_as_slices(batch)).schema
         if not len(batch.kept) and batch.left_out == NONE_LEFT_OUT:
             return
         self._drain_buffer()
@@ -181,7 +191,8 @@ class Accumulator:
             return _Facts(schema)
         if MODEL in schema.titles or schema.has_samples:  # Its rows are not yet clean.
             return _Facts(schema, ValueSummary({}, 0))
-        slices = {name: slice_values(rows, name) for name in schema.having("by")}
+        known = self._facts.measures if self._facts else frozenset()
+        slices = {name: slice_values(rows, name) for name in schema.having("by") if name not in known}
         if CLUSTER in rows.columns:  # One value is enough to tell text from numbers.
             slices[""] = frozenset(["" if rows.columns[CLUSTER].names is not None else 0])
         return _Facts(schema, ValueSummary.of(rows, schema.titles, self._options), slices)
@@ -196,19 +207,23 @@ class Accumulator:
                 now=series(list(new.schema.titles.values()), 20),
             )
         slices = new.slices | {name: own | new.slices.get(name, own) for name, own in old.slices.items()}
+        measures = old.measures | new.measures
+        if not (self._tallies or their_tallies):
+            measures |= {name for name, own in slices.items() if _are_measured(own)}
+        slices = {name: own for name, own in slices.items() if name not in measures}
         for name, own in slices.items():
             check_slices(len(own), name)
             if len({isinstance(value, str) for value in own if value is not None}) > 1:
                 raise mixed_types(name or "cluster")
         summaries = [facts.values for facts in (old, new) if facts.values]
         values = ValueSummary.merge(summaries) if summaries else None
-        task = None if values is None else self._task_to_tally(values, old.schema)
+        task = None if values is None or measures else self._task_to_tally(values, old.schema)
         if (self._tallies and old.task != task) or (their_tallies and new.task != task):
             raise InputError(
                 "These rows change how earlier ones should be read. Pass scores as score=, and give labels=.",
                 "这些行改变了之前各行的解读方式。请用 score= 传入分数，并给出 labels=。",
             )
-        return _Facts(old.schema, values, slices, task)
+        return _Facts(old.schema, values, slices, task, measures)
 
     def _task_to_tally(self, values: ValueSummary, schema: Schema) -> Task | None:
         """None if the rows must be kept: there is no second pass over them otherwise."""
@@ -294,12 +309,17 @@ class Accumulator:
             if facts is None or facts.values is None:
                 raise LeftOut.merge([batch.left_out for batch in self._waiting]).nothing_left()
             if facts.task is None:
-                data = collect(MemorySource(_afresh(join_batches(self._waiting))), self._options, plan_task)
+                batch = with_measures(_afresh(join_batches(self._waiting)), facts.measures)
+                data = collect(MemorySource(batch), self._options, plan_task)
             else:
                 (tallies,) = self._tallies
                 data = TalliedData(self._options, facts.schema, facts.values, facts.task, tallies, None, self._left_out)
             data.notes = self._notes
             return Evaluation(analyse(data, self._command), self._options.lang)
+
+
+def _are_measured(values: frozenset[Label | None]) -> bool:
+    return len(values) > FEW_VALUES and is_measure(np.sort([each for each in values if isinstance(each, int | float)]))
 
 
 def _afresh(batch: Batch) -> Batch:

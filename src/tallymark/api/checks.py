@@ -13,6 +13,7 @@ from tallymark.analyses.slices import Slices
 from tallymark.analyses.slices.layout import can_be_judged, has_enough_rows
 from tallymark.catalogue import NAME, is_taken, metric_named
 from tallymark.catalogue.reasons import LACKS
+from tallymark.catalogue.record import GapMetric
 from tallymark.engine.cutoff_rules import number_or_nan
 from tallymark.engine.groups import group_name
 from tallymark.inference.reasons import TURNED_OFF
@@ -22,7 +23,7 @@ from tallymark.records import Check, Comparison, Estimate, ModelResult
 
 SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 SYNTAX = re.compile(
-    r"\s*(?P<best>best\.)?(?P<worst>worst\.)?(?P<delta>delta\.)?"
+    r"\s*(?P<best>best\.)?(?P<worst>worst(\[(?P<column>.+)\])?\.)?(?P<delta>delta\.)?"
     rf"(?P<name>{NAME})(\.(?P<end>low|high))?\s*(?P<sign>[<>]=?)\s*(?P<limit>\S+)\s*"
 )
 ROUNDING = 1e-12  # 0.8 - 0.81 is -0.01 to anyone who writes that check
@@ -37,12 +38,13 @@ class Requirement(NamedTuple):
     end: str | None
     sign: str
     limit: float
+    column: str | None  # the one whose slices it is about, if not all
 
 
 def parse_check(text: str, given: Collection[str] = ()) -> Requirement:
     """`given` are the names of the metrics at hand, among which may be users' own."""
-    match = SYNTAX.fullmatch(text) if isinstance(text, str) else None
-    if match is None or math.isnan(limit := number_or_nan(match["limit"])):
+    match = SYNTAX.fullmatch(_in_ascii(text)) if isinstance(text, str) else None
+    if match is None or math.isnan(limit := number_or_nan(re.sub("%$", "e-2", match["limit"]))):
         raise InputError(
             "The check {text!r} is not understood. Write it like 'roc_auc>=0.74', 'recall.low>=0.8' or "
             "'delta.macro_f1>=-0.01', with quotes in a shell.",
@@ -52,7 +54,11 @@ def parse_check(text: str, given: Collection[str] = ()) -> Requirement:
         )
     name = match["name"] if match["name"] in given else metric_named(match["name"]).name
     prefixes = bool(match["best"]), bool(match["worst"]), bool(match["delta"])
-    return Requirement(text.strip(), *prefixes, name, match["end"], match["sign"], limit)
+    return Requirement(text.strip(), *prefixes, name, match["end"], match["sign"], limit, match["column"])
+
+
+def _in_ascii(text: str) -> str:
+    return text.translate(str.maketrans({"≥": ">=", "≤": "<=", "＞": ">", "＜": "<", "＝": "=", "％": "%"}))
 
 
 def judge(report: Report, requirement: Requirement) -> Check:
@@ -61,12 +67,18 @@ def judge(report: Report, requirement: Requirement) -> Check:
     model: Text = subject.name
     if requirement.in_worst_slice:
         found, model = _in_worst_slice(report, requirement, subject)
+    if (
+        subject.name in report.backwards
+        and is_taken(requirement.metric)
+        and isinstance(metric_named(requirement.metric), GapMetric)
+    ):
+        found = Estimate(math.nan, reason=Message("the scores rank the classes backwards", "分数的排序方向相反"))
     if math.isnan(value := _value_of(found, requirement)):
         lacks = Message("no interval", "无置信区间")
         if math.isnan(found.difference if isinstance(found, Comparison) else found.value):
             lacks = Message("undefined", "无定义")
         reason = found.reason or TURNED_OFF
-        if isinstance(model, Message):
+        if isinstance(model, Message) or len(report.models) > 1:
             reason = Message("{model}: {reason}", "{model}：{reason}", model=model, reason=reason)
         message = Message(
             "{check}: {lacks} ({reason})", "{check}：{lacks}（{reason}）", check=text, lacks=lacks, reason=reason
@@ -76,7 +88,7 @@ def judge(report: Report, requirement: Requirement) -> Check:
     passed = "=" in requirement.sign if at_limit else SIGNS[requirement.sign](value, requirement.limit)
     shown = f"{value:.4g}" if float(f"{value:.4g}") != requirement.limit or at_limit else f"{value:.12g}"
     message = Message(
-        "{check}: {model} has {value}", "{check}：{model} 为 {value}", check=text, model=model, value=shown
+        "{check}: {model} has {value}", "{check}：实际为 {value}（{model}）", check=text, model=model, value=shown
     )
     return Check(text, passed, value, message)
 
@@ -90,7 +102,10 @@ def _subject(report: Report, requirement: Requirement) -> ModelResult:
 
 def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult) -> tuple[Estimate | Comparison, Text]:
     """Of those that are large enough to judge, the one that comes nearest to failing."""
-    name, slices = requirement.metric, report.section(Slices).slices
+    name, slices = (
+        requirement.metric,
+        [part for part in report.section(Slices).slices if requirement.column in (None, part.column)],
+    )
     if not slices:
         raise InputError(
             "The check {text!r} is about slices, and there are none. Pass {option.by}.",
@@ -116,7 +131,7 @@ def _in_worst_slice(report: Report, requirement: Requirement, model: ModelResult
             math.nan, reason=Message("no slice is large enough to judge", "没有样本量足以判断的分组")
         ), model.name
     _, own, part = min(figures, key=lambda figure: figure[0])
-    return own, Message("{model} in {slice}", "{model} 在 {slice} 中", model=model.name, slice=group_name(part.group))
+    return own, Message("{model} in {slice}", "{model}，{slice}", model=model.name, slice=group_name(part.group))
 
 
 def _value_of(found: Estimate | Comparison, requirement: Requirement) -> float:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tallymark.analyses.cutoffs import cutoff_of
@@ -13,13 +14,14 @@ from tallymark.analyses.running import analyse
 from tallymark.api.calls import python_call
 from tallymark.api.evaluation import Evaluation, in_words
 from tallymark.api.opening import FileOptions, Opened, tallied
-from tallymark.api.options import options_from
+from tallymark.api.options import OF_ANALYSES, options_from
 from tallymark.catalogue import Metric
 from tallymark.engine.options import Cutoffs
 from tallymark.engine.selection import Arguments, Given, names_in
 from tallymark.evidence.columns import LOSS_NAMES, RANK_NAMES
 from tallymark.evidence.scores import refuse_misread_scores
 from tallymark.inputs.aliases import ArrayLike
+from tallymark.measuring.measurements import Measurements
 from tallymark.messages.errors import OptionError, in_language
 from tallymark.records import Label, TaskName
 from tallymark.tasks.scoring_model import ScoringModel
@@ -54,6 +56,7 @@ def evaluate(
     weight: Given = None,
     count: Given = None,
     by: Given = None,
+    find_slices: Given = None,
     cluster: Given = None,
     missing: str = "error",
     metrics: str | Metric | Sequence[str | Metric] | None = None,
@@ -115,7 +118,10 @@ def evaluate(
     count
         How many rows each row stands for. Unlike a weight, it is sample size.
     weight, by, cluster
-        A sampling weight per row; columns to slice by; groups of rows that are not independent.
+        A sampling weight per row; columns to slice by ("age:45,55", "date:month", "region*channel");
+        groups of rows that are not independent.
+    find_slices
+        Columns in which to search for groups where the model is weak, or True for all that have no other role.
     missing
         "error", or "drop" to leave out incomplete rows for every model and report it.
     metrics
@@ -158,26 +164,40 @@ def _is_default(value: object, default: object) -> bool:
 
 
 def run(
-    arguments: Mapping[str, Any], command: str, progress: Progress | None = None, for_checks: tuple[Metric, ...] = ()
+    arguments: Mapping[str, Any],
+    command: str,
+    progress: Progress | None = None,
+    for_checks: tuple[Metric, ...] = (),
+    with_rows: Callable[[Measurements], None] | None = None,
 ) -> Evaluation:
-    """`arguments` are those of `evaluate`, and `for_checks` the metrics that checks will ask for."""
-    with _tallied("evaluate", dict(arguments), progress, for_checks) as (data, paths, is_own_copy):
+    """`arguments` are those of `evaluate`, and `for_checks` the metrics that checks will ask for.
+
+    `with_rows` is called while the rows can still be read, as standard input can be only once.
+    """
+    changes = {"for_checks": for_checks, "numbers_rows": with_rows is not None} if for_checks or with_rows else None
+    with _tallied("evaluate", dict(arguments), progress, changes) as (data, paths, is_own_copy):
         # Whoever names a few metrics of a small sample is probably in a loop, and may never look at the rest.
         asks_for_more = data.options.metrics is None or data.options.of_analyses or data.schema.having("by")
-        defers = is_own_copy and not asks_for_more
-        return Evaluation(analyse(data, command, defers), data.options.lang, paths)
+        report = analyse(data, command, is_own_copy and not (asks_for_more or data.schema.having("search")), with_rows)
+        return Evaluation(report, data.options.lang, paths, partial(_measured_again, arguments))
+
+
+@contextlib.contextmanager
+def _measured_again(arguments: Mapping[str, Any]) -> Iterator[Measurements]:
+    """With each row's place, and nothing that the worst rows can do without."""
+    fewer = {name: value for name, value in arguments.items() if name not in ("find_slices", *OF_ANALYSES)}
+    with _tallied("evaluate", fewer, None, {"numbers_rows": True}) as (data, _, _):
+        yield Measurements(data)
 
 
 def _tallied(
-    caller: str, arguments: dict[str, Any], progress: Progress | None = None, for_checks: tuple[Metric, ...] = ()
+    caller: str, arguments: dict[str, Any], progress: Progress | None = None, changes: Mapping[str, Any] | None = None
 ) -> contextlib.AbstractContextManager[Opened]:
     data = arguments.pop("data", None)
     given = Arguments(*[arguments.pop(name, None) for name in Arguments._fields])
     reading = FileOptions(*[arguments.pop(name, None) for name in FileOptions._fields])
     options = options_from(_with_directions(arguments, given), caller)
-    return tallied(
-        data, given, reading, dataclasses.replace(options, for_checks=for_checks) if for_checks else options, progress
-    )
+    return tallied(data, given, reading, dataclasses.replace(options, **changes) if changes else options, progress)
 
 
 def _with_directions(arguments: dict[str, Any], given: Arguments) -> dict[str, Any]:

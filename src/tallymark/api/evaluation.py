@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,7 +20,8 @@ from tallymark.api.checks import judge, parse_check
 from tallymark.catalogue import Metric, metric_named
 from tallymark.display.text import printable
 from tallymark.engine.limits import MOST_MATRIX_CLASSES
-from tallymark.engine.options import require_choice
+from tallymark.engine.options import require_choice, require_whole
+from tallymark.measuring.measurements import Measurements
 from tallymark.messages.errors import InputError, in_language, listed
 from tallymark.messages.message import LANGUAGES, Message, render
 from tallymark.records import Array, Check, Estimate, Finding, Label, ModelResult, TaskName
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Key = str | Metric | tuple[str | Metric, str]
+Again = Callable[[], contextlib.AbstractContextManager[Measurements]]
 Record = TypeVar("Record", Estimate, Cutoff, Finding, Check)
 
 
@@ -73,11 +76,19 @@ class Evaluation:
     gaps: pl.DataFrame
     bands: pl.DataFrame
     swaps: pl.DataFrame
+    found_slices: pl.DataFrame
+    group_gaps: pl.DataFrame
     calibration: pl.DataFrame
     slice_calibration: pl.DataFrame
 
-    def __init__(self, report: Report, lang: str = "en", inputs: Sequence[Path] = ()) -> None:
-        self.report, self.lang, self._inputs = report, lang, tuple(inputs)
+    def __init__(
+        self, report: Report, lang: str = "en", inputs: Sequence[Path] = (), again: Again | None = None
+    ) -> None:
+        self.report, self.lang, self._inputs, self._again = report, lang, tuple(inputs), again
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy does not take the user's rows along."""
+        return vars(self) | {"_again": None}
 
     def __getitem__(self, key: Key) -> Estimate:
         """`result["roc_auc"]`, or with several models `result["roc_auc", "challenger"]`."""
@@ -121,7 +132,7 @@ class Evaluation:
     def _model(self, name: str | None) -> ModelResult:
         if name is not None and name not in self.models:
             raise KeyError(f"There is no model called {name!r}. Choose from {listed(self.models)}.")
-        return self.report.models[-1 if name is None else self.models.index(name)]
+        return self.report.focus if name is None else self.report.model(name)
 
     def __repr__(self) -> str:
         from tallymark.views import terminal
@@ -189,6 +200,39 @@ class Evaluation:
         matrix = np.zeros((len(self.labels), len(cells.labels)), cells.count.dtype)
         matrix[cells.truth, cells.pred] = cells.count
         return matrix
+
+    def errors(self, n: int = 20, model: str | None = None) -> pl.DataFrame:
+        """The worst rows, with their place in the input, any id, the truth and the prediction."""
+        from tallymark.api.worst_rows import errors
+
+        with self._rows(n) as measured:
+            return errors(measured, n, model and self._model(model).name)
+
+    def changes(self, n: int = 20) -> pl.DataFrame:
+        """The rows that the last model broke, against the baseline, and then those that it mended."""
+        from tallymark.api.worst_rows import changes
+
+        with self._rows(n) as measured:
+            return changes(measured, n)
+
+    @contextlib.contextmanager
+    def _rows(self, count: int) -> Iterator[Measurements]:
+        with in_language(self.lang):
+            require_whole("n", count, 1, math.inf)
+            if self._again is None:
+                raise InputError(
+                    "This result has no way back to its rows. Call it on what evaluate returns.",
+                    "该结果无法回溯到原始样本。请对 evaluate 直接返回的结果调用。",
+                )
+            with self._again() as measured:
+                for model in self.report.models:
+                    now = measured.results.get(model.name, ModelResult("", {})).metrics
+                    if any(repr(now[name].value) != repr(model.metrics[name].value) for name in now) or not now:
+                        raise InputError(
+                            "The data has changed since it was evaluated. Evaluate it again.",
+                            "数据在评估之后已被修改。请重新评估。",
+                        )
+                yield measured
 
     def check(self, *checks: str) -> Checks:
         """Judge the last model by requirements such as "roc_auc>=0.74" or "delta.macro_f1.low>=-0.01".

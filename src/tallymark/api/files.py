@@ -17,6 +17,7 @@ from tallymark.engine.conventions import inferred
 from tallymark.engine.data import TalliedData
 from tallymark.engine.drivers.files import FileSource, Progress, first_layout
 from tallymark.engine.drivers.memory import Reading
+from tallymark.engine.further_columns import with_further_columns
 from tallymark.engine.options import Options, as_classes
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments
@@ -78,6 +79,7 @@ def _opened(
         table = open_table(location)
         given, notes = inferred(given, outline_of(table), options)
         given, notes = with_reference(given, outline_of(table), notes)
+        given, notes = with_further_columns(given, outline_of(table), options, notes)
     require_names(given, wanted := Reading.of(given, table.columns, options), Message("files", "文件"))
     if len(table.files) > 1 and given.model_column is None and given.id is None:
         refuse_same_rows(_heads(table, wanted))

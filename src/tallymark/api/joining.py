@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from tallymark import sources
 from tallymark.engine.conventions import (
+    GLANCED_ROWS,
     HEAD_ROWS,
     LONE_COLUMNS,
     Outline,
@@ -21,9 +22,10 @@ from tallymark.engine.conventions import (
     no_columns,
 )
 from tallymark.engine.drivers.memory import PIECE_ROWS
+from tallymark.engine.further_columns import with_further_columns
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import conditions_in, reference_in, with_patterns_matched
-from tallymark.engine.selection import OF_COLUMNS, Arguments, names_in
+from tallymark.engine.selection import OF_COLUMNS, Arguments, names_in, slicing_of
 from tallymark.engine.training_rows import with_reference
 from tallymark.inputs.column import Column
 from tallymark.inputs.containers import read_column
@@ -49,17 +51,17 @@ def outline_of(table: Table) -> Outline:
         for chunk in (chunk for part in table.parts for chunk in part.chunks(columns, rows=PIECE_ROWS)):
             yield [read_column(chunk.frame.get_column(column), column) for column in columns]
 
-    def first_row(columns: Sequence[str]) -> dict[str, object]:
+    def first_rows(columns: Sequence[str]) -> dict[str, list[object]]:
         own = Counter(table.parts[0].reader.columns)
         readable = [
             name for name in columns if name and name[0] != "^" and own[table.parts[0].own_names.get(name, "")] < 2
         ]
         with contextlib.suppress(InputError):  # Columns that are not in use may hold anything.
-            if readable and (frame := table.head(readable, 1)) is not None:
-                return frame.row(0, named=True)
+            if readable and (frame := table.head(readable, GLANCED_ROWS)) is not None:
+                return frame.head(GLANCED_ROWS).to_dict(as_series=False)
         return {}
 
-    return Outline(table.name, table.columns, head, pieces, first_row, len(table.paths) > 1, table.path_columns)
+    return Outline(table.name, table.columns, head, pieces, first_rows, len(table.paths) > 1, table.path_columns)
 
 
 def places_to_join(data: Location) -> list[OnePlace]:
@@ -77,6 +79,7 @@ def join_on_id(
     on += [name for name in names_in(given.fold) if all(_has(table, name) for table in tables)]
     if not names_in(given.id):
         raise OptionError("With files, {option.id} must name a column.", "读取文件时，{option.id} 必须是列名。")
+    given = given._replace(shown=given.query or given.id) if options.numbers_rows else given
     if given.fold is None and len(names_in(given.id)) == 1:
         given = given._replace(id=None)  # The join makes sure that none comes twice.
     if any(isinstance(getattr(given, role), Mapping) for role in PREDICTIONS):
@@ -90,7 +93,12 @@ def join_on_id(
         if (truth := find_conventional("truth", tables[0].columns)) is None:
             raise no_columns(["truth"], tables[0].columns, outline_of(tables[0]))
         given, found = given._replace(truth=truth), [("truth", truth)]
-    given, notes = with_reference(given, outline_of(tables[0]), [])
+    notes: list[Text] = []
+    for table in tables:
+        given, notes = with_reference(given, outline_of(table), notes)
+    if given.find_slices is True:  # The first file describes the rows.
+        searched, notes = with_further_columns(given._replace(id=on), outline_of(tables[0]), options, notes)
+        given = given._replace(find_slices=searched.find_slices)
     shared = _shared_columns(tables, given)
     renames: list[dict[str, str]] = [dict(columns) for columns in shared]
     models: dict[str, dict[str, list[str]]] = {role: {} for role in PREDICTIONS}
@@ -194,6 +202,11 @@ def _shared_columns(tables: list[Table], given: Arguments) -> list[dict[str, str
     }
     every_column = list(dict.fromkeys(column for table in tables for column in table.columns))
     named["where"] = [condition.column for condition in conditions_in(given.where, every_column)]
+    slicings = {name: slicing_of(name, every_column) for name in named["by"]}
+    named["by"] = [
+        each for name, own in slicings.items() for each in ([cut.column for cut in own.cuts] if own else [name])
+    ]
+    named["shown"] = names_in(given.shown)
     named["reference"] = [condition.column for condition in reference_in(given.reference, every_column)]
     for role, names in named.items():
         for name in names:

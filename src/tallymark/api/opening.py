@@ -13,6 +13,7 @@ from tallymark.engine.collector import collect
 from tallymark.engine.conventions import Outline, inferred
 from tallymark.engine.data import TalliedData
 from tallymark.engine.drivers.memory import THE_DATA, Frame, Reading, is_mask, read_in_memory
+from tallymark.engine.further_columns import with_further_columns
 from tallymark.engine.options import Options
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments, Named
@@ -92,13 +93,14 @@ def _tallied_frame(
         for partition in frame[[names[name] for name in columns]].partitions:
             yield from Frame.of(partition.compute()).pieces(columns)
 
-    def first_row(columns: Sequence[str]) -> dict[str, object]:
-        return Frame.of(frame[[names[name] for name in columns]].head(1)).first_row(columns)
+    def first_rows(columns: Sequence[str]) -> dict[str, list[object]]:
+        return Frame.of(frame[[names[name] for name in columns]].partitions[0].compute()).first_rows(columns)
 
     with connected(scheduler):
-        outline = Outline(THE_DATA, list(names), head, pieces, first_row)
+        outline = Outline(THE_DATA, list(names), head, pieces, first_rows)
         given, notes = inferred(given, outline, options)
         given, notes = with_reference(given, outline, notes)
+        given, notes = with_further_columns(given, outline, options, notes)
         require_names(given, reading := Reading.of(given, list(names), options), Message("a Dask frame", "Dask 数据框"))
         refuse_pooling(outline, reading.selection, given)
         partitions = frame[[names[name] for name in reading.columns]].to_delayed()

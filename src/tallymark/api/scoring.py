@@ -126,7 +126,7 @@ def _by_evaluate(
     elif classes is not None:
         predictions = {"class_scores": given, "labels": None if is_table else classes}
     value = evaluate(truth, **predictions, weight=sample_weight, metrics=metric, confidence=None)[metric].value
-    return abs(value - metric.ideal) if metric.better == "zero" else value
+    return metric.distance(value) if metric.better == "zero" else value
 
 
 def _entry_named(name: str) -> Scoring:

@@ -30,7 +30,7 @@ ROC_AUC = RankMetric(
      "ROC 曲线下面积：正例得分高于负例的概率；随机猜测为 0.5。"),
     scan=ranking.ROC_AUC, influence=ranking_influence.OF_AUC, caution=few_positives.of_auc, unseen_step=0.05,
     is_two_sample=True, step_sum=twice_area, situations=CLASSIFYING, at_chance=0.5,
-    aliases=("auc", "auroc", "roc_auc_ovr"),
+    aliases=("auc", "auroc", "c_statistic", "roc_auc_ovr"),
 )
 AVERAGE_PRECISION = RankMetric(
     "average_precision", "average_precision_score", "higher", UNIT, ("Average precision", "平均精确率"),

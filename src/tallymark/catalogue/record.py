@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from math import inf, isfinite
+from math import inf, isfinite, log
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
 from tallymark.catalogue.reasons import BY_FORMULA, ONE_CLASS
@@ -112,6 +112,14 @@ class Metric(Entry):
     @property
     def caption(self) -> Message:
         return Message(*self.title)
+
+    def distance(self, value: float) -> float:
+        """From the ideal. A ratio of 2 is as far from 1 as a ratio of 1/2."""
+        return abs(log(value) if value else inf) if self.is_ratio else abs(value - self.ideal)
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.ideal == 1 and self.range[0] == 0
 
     @property
     def is_like_a_share(self) -> bool:

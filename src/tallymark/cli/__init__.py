@@ -39,7 +39,12 @@ def run_command(words: list[str]) -> int:
     startup.defer_unused_parts_of_numpy()
     try:
         arguments = flags.parse(words)
-        return _evaluate(arguments, _as_typed(words, [*arguments["data"], *arguments.get("output", [])]))
+        return _evaluate(
+            arguments,
+            _as_typed(
+                words, [*arguments["data"], *arguments.get("output", []), *filter(None, [arguments.get("errors")])]
+            ),
+        )
     except InputError as error:
         problem = error
     except OSError as error:
@@ -76,8 +81,13 @@ def _evaluate(arguments: dict[str, Any], command: str) -> int:
     for_checks = tuple(metric_named(parse_check(check).metric) for check in checks)
     for path in outputs:
         check_target(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)])
+    with_rows = None
+    if (path := arguments.pop("errors", None)) is not None:
+        from tallymark.api.worst_rows import saver
+
+        with_rows = saver(path, [file for file in expand(arguments["data"]) if not isinstance(file, str)], outputs)
     with console.progress() as advance:
-        result = _interruptible(lambda: run(arguments, command, advance, for_checks))
+        result = _interruptible(lambda: run(arguments, command, advance, for_checks, with_rows))
         passed = bool(result.record_checks(*checks)) if checks else True
         for path in outputs:
             result.save(path)

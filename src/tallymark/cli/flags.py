@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import os
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
@@ -50,7 +51,8 @@ FLAGS = {
         Flag("--weight", "COLUMN", "a sampling weight per row"),
         Flag("--count", "COLUMN", "how many rows each row stands for"),
         Flag("--where", "CONDITION", "+ keep the rows that meet it, as in 'age>=30'"),
-        Flag("--by", "COLUMN", "+ slice by it"),
+        Flag("--by", "COLUMN", "+ slice by it: age:45,55 or age:q4 or date:month or 'region*channel'"),
+        Flag("--find-slices", "[COLUMN]", "+ search it for groups where the model is weak; alone, all columns"),
         Flag("--cluster", "COLUMN", "rows that share a value are not independent"),
     ],
     "several models": [
@@ -102,6 +104,7 @@ FLAGS = {
     "output": [
         Flag("--check", "RULE", "+ exit 1 unless it holds, as in 'roc_auc.low>=0.74'"),
         Flag("-o --output", "PATH", "+ save a .html, .md, .xlsx or .json report"),
+        Flag("--errors", "PATH", "save the worst rows as .csv, .parquet or .xlsx"),
         Flag("--title", "TEXT", "of reports"),
         Flag("--lang", "en|zh", "the language of the screen and reports (en)"),
         Flag("--json", "", "print JSON instead of the screen"),
@@ -147,6 +150,11 @@ def every_flag() -> dict[str, list[Flag]]:
     return FLAGS | {"further tables": declared}
 
 
+def _is_bare_search(word: str, after: str) -> bool:
+    """A file's name after the flag is no column."""
+    return word == "--find-slices" and (after.startswith("-") or os.path.isfile(after))
+
+
 def parse(words: list[str]) -> dict[str, Any]:
     """Only the flags that were given, under `evaluate`'s names."""
     parser = _Parser(
@@ -170,6 +178,7 @@ def parse(words: list[str]) -> dict[str, Any]:
                 group.add_argument(*names.split(), metavar=placeholder, help=meaning, action=action, type=convert)
             else:
                 group.add_argument(names, help=meaning, action="store_true")
+    words = [f"{word}=" if _is_bare_search(word, after) else word for word, after in itertools.pairwise([*words, "-"])]
     given, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
         raise InputError(
@@ -177,4 +186,7 @@ def parse(words: list[str]) -> dict[str, Any]:
             "无法识别的参数：{words}。请参阅 tallymark --help。",
             words=" ".join(unknown),
         )
-    return vars(given)
+    found = vars(given)
+    if "" in found.get("find_slices", ()):
+        found["find_slices"] = True
+    return found

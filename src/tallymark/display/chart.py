@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.8}
 WIDTH, HEIGHT = 4.5, 3.5  # inches; at a phone's width, a point is then about a pixel
-_DASHES = ("-", (0, (5, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2.5, 1)), (0, (4, 1, 1, 1, 1, 1)))
+DASHES = ("-", (0, (5, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2.5, 1)), (0, (4, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dv*"
 
 
@@ -71,7 +71,7 @@ class Chart:
 
     def line(self, model: ModelResult, x: Array, y: Array, label: str = "", **style: Any) -> None:
         """A curve in the model's colour. Dashes tell models apart in print too."""
-        dashes = _DASHES[self._among_drawn(model) % len(_DASHES)]
+        dashes = DASHES[self._among_drawn(model) % len(DASHES)]
         usual: dict[str, Any] = {"color": self.colour(model), "linewidth": 1.7, "linestyle": dashes}
         (line,) = self.ax.plot(x, y, **usual | style)
         if label:

@@ -13,7 +13,7 @@ from tallymark.messages.message import Message
 from tallymark.records import Array, Label
 
 Json = dict[str, Any]
-Kinds = dict[str, type]  # each column's: str, float, int or bool
+Kinds = dict[str, type]  # each column's: str, float, int, bool, or a list of text
 Values = Sequence[object] | Array
 
 
@@ -67,12 +67,14 @@ def _listed(values: Values) -> Sequence[object]:
     return values.tolist() if isinstance(values, np.ndarray) else values
 
 
-def plain(value: object, lang: str = "en") -> str | int | float | bool | None:
+def plain(value: object, lang: str = "en") -> Any:
     """As strict JSON has it, with null for what is not finite."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
         return value if isfinite(value) else None
+    if isinstance(value, list):
+        return [plain(each, lang) for each in value]
     if isinstance(value, Message):
         return value.render(lang)
     return value if value is None or isinstance(value, int) else str(value)

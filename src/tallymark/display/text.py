@@ -83,7 +83,8 @@ def wrap(text: str, width: int) -> list[str]:
 class Words:
     """All the text of a view in one language, printable and of bounded length."""
 
-    def __init__(self, lang: str, *books: Phrasebook, has_lone_model: bool = False) -> None:
+    def __init__(self, lang: str, *books: Phrasebook, has_lone_model: bool = False, as_flags: bool = False) -> None:
+        self._as_flags = as_flags
         self._translates_model = has_lone_model and lang != "en"
         self.lang, self._wordings = lang, ChainMap(COMMON, *books)
 
@@ -93,7 +94,7 @@ class Words:
 
     def of(self, sentence: Text) -> str:
         """A sentence or title that came with the report."""
-        return shorten(printable(render(sentence, self.lang)), _LONGEST_SENTENCE)
+        return shorten(printable(render(sentence, self.lang, self._as_flags)), _LONGEST_SENTENCE)
 
     def name(self, label: object, width: int = 60) -> str:
         """A user's class, model, column or slice value."""

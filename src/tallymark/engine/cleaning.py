@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Unmet
 from tallymark.inputs.labels import is_text
 from tallymark.inputs.numbers import is_wide
-from tallymark.inputs.rows import COUNT, MODEL, PENDING, TRUTH, WEIGHT, Key, Rows
+from tallymark.inputs.rows import COUNT, DESCRIBING, MODEL, PENDING, ROW, TRUTH, WEIGHT, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import BLOCK, map_blocks
 from tallymark.messages.errors import InputError, listed
@@ -95,6 +95,16 @@ class Batch(NamedTuple):
     kept: Rows
     dropped: Rows | None = None  # the truth and weight of the dropped rows, where those are known
     left_out: LeftOut = NONE_LEFT_OUT
+    span: int = 0  # the rows of the input that it was read from, where rows are numbered
+
+
+def numbered_on(batches: Iterable[Batch], start: int = 0) -> Iterator[Batch]:
+    """Each batch numbers its own rows from 0."""
+    for batch in batches:
+        if start and ROW in batch.kept.columns:
+            batch.kept.add(ROW, Column(batch.kept[ROW] + start))
+        start += batch.span
+        yield batch
 
 
 def join_batches(batches: list[Batch]) -> Batch:
@@ -119,7 +129,10 @@ def clean(rows: Rows, schema: Schema, options: Options, locate: Locate = by_posi
     for key, column in rows.columns.items():
         if key[0] in ("truth", "pred") and column.names is not None:
             column, words[key] = _with_words_missing(column, options)
-        if key[0] not in ("by", "reference") and (gap := _gaps(key, column, titles[key], locate)) is not None:
+        if (
+            key[0] not in ("by", "reference", *DESCRIBING)
+            and (gap := _gaps(key, column, titles[key], locate)) is not None
+        ):
             gaps[key] = gap
         if (
             key[0] == "class_scores"

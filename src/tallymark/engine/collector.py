@@ -49,7 +49,7 @@ def collect(source: Source, options: Options, plan: Planner) -> TalliedData:
         source = _held_if_useful(source, first, options)
         work = partial(_look_and_tally, plan, options, first, source.whole is not None)
         tallies, overview = source.tally(work, _merge_passes)
-    if overview.schema is not None and overview.schema.has_samples:
+    if overview.schema is not None and overview.schema.has_samples and not overview.schema.slicings:
         return _collect_samples(source.in_memory(WORTH_HOLDING_BYTES), overview.schema, options, plan)
     if overview.schema is not None and overview.schema.is_packed:
         return collect(_unpacked(source, overview.schema, options), options, plan)
@@ -70,19 +70,20 @@ def _collect_samples(source: Source, schema: Schema, options: Options, plan: Pla
     counts = source.map_reduce(samples.count_samples, samples.add_counts)
     if not counts.any():
         raise source.map_reduce(attrgetter("left_out"), LeftOut.merge).nothing_left()
-    samples.require_both_samples(counts, schema)
+    samples.require_both_samples(counts, schema, options.missing == "drop")
+    has_reference = bool(counts[1].any())
 
     def collected(is_reference: bool) -> TalliedData:
         known, pending = counts[int(is_reference)]
-        data = collect(Unpacked(source, samples.Sample(is_reference, known > 0)), options, plan)
+        data = collect(Unpacked(source, samples.Sample(is_reference, known > 0, has_reference)), options, plan)
         if known and pending and (task := data.task.without_truth(data)):
             data.with_pending = collect(
-                Unpacked(source, samples.Sample(is_reference, False)), options, partial(_as, task)
+                Unpacked(source, samples.Sample(is_reference, False, has_reference)), options, partial(_as, task)
             )
         return data
 
     data = collected(False)
-    data.reference = collected(True) if schema.reference else None
+    data.reference = collected(True) if has_reference else None
     if data.with_pending:
         data.with_pending.reference = data.reference
     return data
@@ -93,12 +94,17 @@ def _as(task: Task, values: ValueSummary, schema: Schema, options: Options) -> T
 
 
 def _unpacked(source: Source, schema: Schema, options: Options) -> Source:
+    from tallymark.engine.unpacking import Repeating, Unpacked
+
+    if schema.slicings:
+        from tallymark.engine.cutting import Cutting
+
+        return Unpacked(held := source.in_memory(WORTH_HOLDING_BYTES), Cutting.planned(held, schema))
     if schema.needs_reshaping:
         from tallymark.engine.reshaping import reshaped
 
         return reshaped(source, schema, options)
     from tallymark.engine.indicators import Indicating
-    from tallymark.engine.unpacking import Repeating, Unpacked
 
     return Unpacked(source, Indicating.planned(source, schema, options) if schema.has_label_sets else Repeating())
 

@@ -20,7 +20,7 @@ from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import LONE_MODEL, Message, Option, Text, joined, series
 from tallymark.sources.columns import Role, conventional, find_column, likeliest_first
 
-HEAD_ROWS = 500
+HEAD_ROWS, GLANCED_ROWS = 500, 30
 SCORE_PREFIX = re.compile("logit|score|prob|pred|decision|output", re.IGNORECASE)
 LONE_COLUMNS: tuple[Role, ...] = ("pred", "score")
 NOUNS = {
@@ -43,7 +43,7 @@ class Outline(NamedTuple):
     columns: Sequence[str]
     head: Callable[[Sequence[str]], list[list[object]]]  # the first `HEAD_ROWS` cells of some columns
     pieces: Callable[[Sequence[str]], Iterator[list[Column]]]  # all their cells, some rows at a time
-    first_row: Callable[[Sequence[str]], dict[str, object]]
+    first_rows: Callable[[Sequence[str]], dict[str, list[object]]]  # `GLANCED_ROWS` of those that may be text
     is_stacked: bool = False  # It is several files.
     path_columns: Sequence[str] = ()  # These take a role only when they are named.
 
@@ -62,7 +62,7 @@ def inferred(given: Arguments, table: Outline, options: Options) -> tuple[Argume
     taken |= {*names_in(given.model_column), *names_in(given.query)}
     free = [column for column in stored if column not in taken]
     needs_predictions = given.pred is None and given.score is None and given.class_scores is None
-    roles: list[Role] = ["truth"] if given.truth is None else []
+    roles: list[Role] = ["truth"] if given.truth is None and options.needs_truth else []
     found = {
         role: name for role in (*roles, *LONE_COLUMNS * needs_predictions) if (name := find_conventional(role, free))
     }

@@ -62,6 +62,11 @@ class TalliedData:
     def whole(self) -> GroupTallies:
         return self.tallies.groups[EVERYTHING]
 
+    @property
+    def input_rows(self) -> int:
+        """Before each query became one."""
+        return self.schema.queries.rows if self.schema.queries else self.whole.size.rows
+
     @cached_property
     def positive(self) -> Label | None:
         return self.task.positive_class(self.values, self.options)

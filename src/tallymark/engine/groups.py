@@ -73,16 +73,18 @@ def sizes_by_slice(rows: Rows, chosen: Array) -> tuple[tuple[Group, int], ...]:
 
 
 def slice_values(rows: Rows, name: str) -> frozenset[Label | None]:
-    codes, values = _slice_codes(rows.columns["by", name], name)
+    codes, values = slice_codes(rows.columns["by", name], name)
     return frozenset(values[code] for code in np.unique(codes).tolist())
 
 
 def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
-    codes, values = _slice_codes(rows.columns["by", name], name)
+    codes, values = slice_codes(rows.columns["by", name], name)
     grouping = Grouping(codes, len(values))
     check_slices(int(np.count_nonzero(np.diff(grouping.bounds))), name)
     grouped = [
-        (key, grouping.apply(column.values), column.names) for key, column in rows.columns.items() if key[0] != "by"
+        (key, grouping.apply(column.values), column.names)
+        for key, column in rows.columns.items()
+        if key[0] not in ("by", "search", "shown")
     ]
     return [
         ((Condition(name, value),), Rows({key: Column(cells[low:high], names) for key, cells, names in grouped}))
@@ -91,7 +93,7 @@ def _split(rows: Rows, name: str) -> list[tuple[Group, Rows]]:
     ]
 
 
-def _slice_codes(column: Column, name: str) -> tuple[Array, list[Label | None]]:
+def slice_codes(column: Column, name: str) -> tuple[Array, list[Label | None]]:
     """A code per row, and each code's value. The last value is None, for missing ones."""
     codes, names, missing = column
     if names is None:

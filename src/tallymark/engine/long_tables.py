@@ -9,7 +9,7 @@ import numpy as np
 from tallymark.engine.cleaning import Batch, LeftOut, clean, missing_cells
 from tallymark.engine.limits import MOST_MODELS
 from tallymark.engine.options import Options
-from tallymark.engine.row_keys import cell, dense, described, differing, numbered
+from tallymark.engine.row_keys import cell, dense, described, differing, not_searched, numbered
 from tallymark.engine.schema import Schema
 from tallymark.inputs.column import Column
 from tallymark.inputs.rows import MODEL, PREDICTIONS, QUERY, TRUTH, Key, Rows
@@ -18,6 +18,7 @@ from tallymark.messages.errors import InputError
 from tallymark.messages.message import Message, Text
 
 MOST_CELLS_PER_ROW = 20  # A table of models by ids that is emptier than this pairs nothing.
+OF_ONE_ROW = ("row", "shown", "search")  # They need not be the same for every model.
 RUNS_AVERAGED = Message(
     "The models have unequal numbers of runs, so each id's runs are averaged first.",
     "各模型的运行次数不同，因此先对每个 ID 的多次运行取平均。",
@@ -99,7 +100,7 @@ def _with_runs_paired(
             example=described(rows, keys, row),
         )
     pairs, most = cells % runs.shape[1], runs.max(axis=0)
-    others = [key for key in rows.columns if key[0] not in (*PREDICTIONS, MODEL[0]) and key not in keys]
+    others = [key for key in rows.columns if key[0] not in (*PREDICTIONS, MODEL[0], *OF_ONE_ROW) and key not in keys]
     if ((runs == most) | (runs == 0)).all():
         order, ends = np.lexsort([*(rows[key] for key in others), cells]), runs.ravel().cumsum()
         run = np.empty(len(cells), np.intp)
@@ -182,8 +183,13 @@ def _widened(
         columns[key], titles[key], origins[key] = column.take(firsts), schema.titles[key], key
         if (
             key not in keys
+            and key[0] not in OF_ONE_ROW[:2]
             and (differs := np.logical_or.reduce([differing(column, firsts, own) for own in filled])).any()
         ):
+            if key[0] == "search":  # It describes an answer, and not the row.
+                del columns[key], titles[key], origins[key]
+                schema = schema._replace(notes=(*schema.notes, not_searched(key[1])))
+                continue
             if key != TRUTH or options.missing == "error":
                 raise _disagreement(titles[key], described(rows, keys, firsts[differs.argmax()]), key == TRUTH)
             columns[key] = _with_missing(columns[key], differs)

@@ -49,6 +49,7 @@ class Options:
     resamples: int = 1000
     seed: int = 0
     lang: str = "en"
+    numbers_rows: bool = False  # Each row carries its place in the input.
     for_checks: tuple[Metric, ...] = ()  # metrics to give as well
     of_analyses: Mapping[str, object] = field(default_factory=dict)  # those that only one analysis reads
 
@@ -116,8 +117,8 @@ def checked_options(
         raise out_of_range("lower_is_better", lower_is_better, Message("True or False", " True 或 False"))
     if prevalence is not None and not (isinstance(prevalence, Real) and 0 < prevalence < 1):
         raise out_of_range("prevalence", prevalence, Message("a share such as 0.02", "一个比例，如 0.02"))
-    _require_whole("resamples", resamples, 2, MOST_RESAMPLES)
-    _require_whole("seed", seed, 0, math.inf)
+    require_whole("resamples", resamples, 2, MOST_RESAMPLES)
+    require_whole("seed", seed, 0, math.inf)
     return Options(
         task=task,
         positive=_as_label(positive),
@@ -255,7 +256,7 @@ def require_choice(name: str, value: object, allowed: tuple[str | None, ...]) ->
         )
 
 
-def _require_whole(name: str, value: object, low: int, high: float) -> None:
+def require_whole(name: str, value: object, low: int, high: float) -> None:
     if isinstance(value, Integral) and low <= int(value) <= high:
         return
     if math.isinf(high):

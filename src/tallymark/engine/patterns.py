@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from tallymark.engine.selection import EXCLUSIVE, OF_COLUMNS, POOLED, Arguments, Given, is_names, names_in
+from tallymark.engine.selection import EXCLUSIVE, OF_COLUMNS, POOLED, Arguments, Given, is_names, names_in, slicing_of
 from tallymark.inputs.column_names import order_by_name
 from tallymark.inputs.conditions import Condition, readings
 from tallymark.inputs.rows import PREDICTIONS
@@ -22,7 +22,7 @@ def with_patterns_matched(given: Arguments, columns: Sequence[str], roles: Seque
     for role in patterned:
         taken = {name for other in EXCLUSIVE if other != role for name in names_in(getattr(given, other))}
         taken |= set(conventional("truth", columns)) if role in PREDICTIONS and given.truth is None else set()
-        free = dict.fromkeys(column for column in columns if column not in taken)
+        free = dict.fromkeys(column for column in columns if column not in taken or role == "by")
         are_tables = role == "class_scores" or (role in PREDICTIONS and len(names_in(given.truth)) > 1)
         given = given._replace(**{role: _matched(getattr(given, role), free, role, are_tables)})
     return _paired_by_name(given) if {"pred", "score"} & set(patterned) else given
@@ -47,12 +47,19 @@ def _matched(given: Given, columns: Collection[str], role: str, are_tables: bool
         return {name: _matched(source, columns, role, False) for name, source in given.items()}
     if not is_names(given):
         return given
-    each = {name: _matches(name, columns, role) if is_pattern(name, columns) else [name] for name in names_in(given)}
+    each = {
+        name: _matches(name, columns, role) if _is_pattern(name, columns, role) else [name] for name in names_in(given)
+    }
     first, *others = map(tuple, each.values())
     if are_tables and others and first[1:] and all(order_by_name(first, other) for other in others):
         # Patterns that each give the same classes or labels are a model each.
         return {re.sub("[*?]", "", pattern).strip("_.- ") or pattern: names for pattern, names in each.items()}
     return list(dict.fromkeys(name for names in each.values() for name in names))
+
+
+def _is_pattern(name: str, columns: Collection[str], role: str) -> bool:
+    """Among slices, a star between two columns crosses them."""
+    return is_pattern(name, columns) and not (role == "by" and slicing_of(name, list(columns)))
 
 
 def _matches(pattern: str, columns: Collection[str], role: str) -> list[str]:

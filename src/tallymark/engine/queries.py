@@ -11,18 +11,18 @@ from tallymark.catalogue.menus import MENUS
 from tallymark.catalogue.record import QueryMetric
 from tallymark.engine.cleaning import Batch
 from tallymark.engine.options import Options
-from tallymark.engine.row_keys import dense, described, differing, numbered
+from tallymark.engine.row_keys import dense, described, differing, not_searched, numbered
 from tallymark.engine.schema import QueryCounts, Schema
 from tallymark.formulas.row_ranking import ranked
 from tallymark.inputs.column import Column
 from tallymark.inputs.labels import is_label
 from tallymark.inputs.numbers import as_sortable, numbers_of
-from tallymark.inputs.rows import CLUSTER, COUNT, FOLD, PREDICTIONS, QUERY, TRUTH, Key, Rows
+from tallymark.inputs.rows import CLUSTER, COUNT, FOLD, PREDICTIONS, QUERY, ROW, TRUTH, Key, Rows
 from tallymark.inputs.words import as_number
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import map_threads
 from tallymark.messages.errors import InputError, listed
-from tallymark.messages.message import Option
+from tallymark.messages.message import Option, Text
 from tallymark.tallies.ordering import Grouping, gather, sort_with_rows
 
 ROWS_TOGETHER = 1 << 17
@@ -54,7 +54,12 @@ def by_query(batch: Batch, options: Options) -> Batch:
     }
     titles = dict.fromkeys(columns, schema.titles[QUERY])
     for key in (key for key in rows.columns if key[0] not in (*PREDICTIONS, "truth", "query")):
-        _require_one_per_query(rows, schema, key, order, firsts.repeat(np.diff(bounds)))
+        pairs = np.arange(len(rows)) if order is None else order, firsts.repeat(np.diff(bounds))
+        if key != ROW and (differs := differing(rows.columns[key], *pairs)).any():
+            if key[0] != "search":
+                raise _varies(schema.titles[key], described(rows, [QUERY], pairs[1][differs.argmax()]))
+            schema = schema._replace(notes=(*schema.notes, not_searched(key[1])))
+            continue
         columns[key], titles[key] = rows.columns[key].take(firsts[is_used]), schema.titles[key]
     repeats = len(firsts) / dense(rows[QUERY][firsts])[1]
     if repeats > 1 and CLUSTER not in columns:  # Repeated folds hold the same queries again.
@@ -152,14 +157,12 @@ def _measure(
             table[queries, column] = metric.of_ranking(in_order)
 
 
-def _require_one_per_query(rows: Rows, schema: Schema, key: Key, order: Array | None, firsts: Array) -> None:
-    """`firsts` has, for each row in that order, the first row of its query."""
-    if (differs := differing(rows.columns[key], np.arange(len(rows)) if order is None else order, firsts)).any():
-        raise InputError(
-            "{title} varies within {query}. With {option.query}, weights, slices and clusters are of whole queries: "
-            "choose a column that is the same throughout each.",
-            "{title} 在 {query} 内取值不同。"
-            "使用 {option.query} 时，权重、分组和群组都针对整个查询，请选择在每个查询内取值相同的列。",
-            title=schema.titles[key],
-            query=described(rows, [QUERY], firsts[differs.argmax()]),
-        )
+def _varies(title: Text, query: str) -> InputError:
+    return InputError(
+        "{title} varies within {query}. With {option.query}, weights, slices and clusters are of whole queries: "
+        "choose a column that is the same throughout each.",
+        "{title} 在 {query} 内取值不同。"
+        "使用 {option.query} 时，权重、分组和群组都针对整个查询，请选择在每个查询内取值相同的列。",
+        title=title,
+        query=query,
+    )

@@ -18,6 +18,7 @@ from tallymark.inputs.containers import is_sparse, library_of, read_columns
 from tallymark.inputs.label_sets import are_written_lists, as_written, collections_in, is_table
 from tallymark.inputs.numbers import at_most_a_table, indexes_differ, numbers_of, same_length
 from tallymark.inputs.rows import CLUSTER, GROUPING, PENDING, TRUTH, Key, Rows
+from tallymark.inputs.slicings import Cut, Slicing
 from tallymark.inputs.unknown import read_with_unknown
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError, warn
@@ -58,9 +59,11 @@ def read_rows(
                     schema.column_names[key] = names
         if key == TRUTH:
             schema = schema._replace(class_order=_categories(parts[0]), has_label_sets=_holds_sets(column, options))
-        if key[0] in GROUPING:
+        if key[0] in GROUPING and key[0] not in ("search", "shown"):
             column = _with_nan_missing(column)
-        if key[0] in ("by", "reference") and (order := category_order(parts[0])):
+        if key[0] == "by" and column.values.dtype.kind == "f":  # It may be a measure, which all rows will show.
+            key, schema = ("cut", key[1]), schema._replace(slicings=(*schema.slicings, Slicing(key[1], (Cut(key[1]),))))
+        if key[0] in ("truth", "by", "reference", "cut") and (order := category_order(parts[0])):
             schema = schema._replace(slice_orders=(*schema.slice_orders, (key[1], order)))
         if key[0] in (*NUMERIC_ROLES, "value"):
             values = numbers_of(column, title)

@@ -109,6 +109,8 @@ def _with_one_fold_column(batch: Batch) -> Batch:
     if not (keys := _keys(batch.schema, "fold")):
         return batch
     codes, count = numbered(rows := batch.kept, keys)
+    if count < 2 and batch.schema.is_reference:  # Training rows need not be in folds.
+        return _without(batch, keys, {})
     if count < 2 or count > min(MOST_FOLDS, len(rows) / LEAST_FOLD_ROWS):
         raise InputError(
             "{title} makes {count:,} fold(s) of {rows:,} rows. "

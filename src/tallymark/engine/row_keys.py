@@ -11,6 +11,7 @@ from tallymark.inputs.encoding import factorize
 from tallymark.inputs.rows import Key, Rows
 from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
+from tallymark.messages.message import Message
 
 
 def dense(values: Array) -> tuple[Array, int]:
@@ -51,3 +52,11 @@ def differing(column: Column, first: Array, second: Array) -> Array:
         gaps, other_gaps = column.missing[first], column.missing[second]
         differs = (differs & ~gaps) | (gaps != other_gaps)
     return differs if differs.ndim == 1 else differs.any(axis=1)
+
+
+def not_searched(column: str) -> Message:
+    return Message(
+        "The search skips {column}, which varies within what is compared.",
+        "搜索时略过了 {column}：它在同一个比较单元内取值不同。",
+        column=column,
+    )

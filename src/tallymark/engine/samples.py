@@ -11,10 +11,10 @@ from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, LeftOut
 from tallymark.engine.groups import sizes_by_slice
 from tallymark.engine.schema import Schema
 from tallymark.engine.source import Merge, Result
-from tallymark.inputs.rows import PENDING, SAMPLE, TRUTH, Rows
+from tallymark.inputs.rows import PENDING, SAMPLE, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError
-from tallymark.messages.message import Option, joined
+from tallymark.messages.message import Message, Option, joined
 
 
 class Sample(NamedTuple):
@@ -22,6 +22,7 @@ class Sample(NamedTuple):
 
     is_reference: bool
     has_truth: bool
+    has_reference: bool = True  # False if one was inferred, and none of its rows is left
 
     def apply(self, function: Callable[[Batch], Result], merge: Merge[Result], batch: Batch) -> Result:
         return function(self.whole(batch))
@@ -41,8 +42,9 @@ class Sample(NamedTuple):
         if not self.is_reference and (name := _column_of_samples(schema)):
             columns[SAMPLE], titles[SAMPLE] = rows.columns["reference", name], schema.titles["reference", name]
         kept = Rows(columns).take(np.flatnonzero(is_own & ~is_pending if self.has_truth else is_own))
+        schema = schema._replace(reference=schema.reference * self.has_reference)
         if self.is_reference:
-            return Batch(schema._replace(titles=titles), kept)
+            return Batch(schema._replace(titles=titles, is_reference=True), kept)
         pending = NONE_LEFT_OUT._replace(without_truth=sizes_by_slice(Rows(columns), is_own & is_pending))
         left_out = LeftOut.merge([batch.left_out, pending])
         return Batch(schema._replace(titles=titles), kept, batch.dropped if self.has_truth else None, left_out)
@@ -61,7 +63,7 @@ def _in_reference(batch: Batch) -> Array:
 
 
 def _is_pending(rows: Rows) -> Array:
-    return rows[PENDING] if PENDING in rows.columns else np.full(len(rows), TRUTH not in rows.columns)
+    return rows[PENDING] if PENDING in rows.columns else np.zeros(len(rows), bool)
 
 
 def count_samples(batch: Batch) -> Array:
@@ -73,14 +75,17 @@ def add_counts(parts: Sequence[Array]) -> Array:
     return sum(parts, np.zeros((2, 2), np.int64))
 
 
-def require_both_samples(counts: Array, schema: Schema) -> None:
+def require_both_samples(counts: Array, schema: Schema, has_dropped: bool) -> None:
     given = joined(
         [Option("reference", str(each)) if each.column else Option("reference") for each in schema.reference]
     )
-    if schema.reference and not counts[1].any():
+    if schema.reference and not counts[1].any() and not schema.infers_reference:
         raise InputError(
-            "No row meets {given}. Check how the development rows are marked.",
-            "没有满足 {given} 的行。请检查开发样本的标记方式。",
+            "No row meets {given}. Check how the development rows are marked{dropped}.",
+            "没有满足 {given} 的行。请检查开发样本的标记方式{dropped}。",
+            dropped=Message(", and that they were not dropped for missing values", "，以及它们是否因缺失值被剔除")
+            if has_dropped
+            else "",
             given=given,
         )
     if not counts[0].any():

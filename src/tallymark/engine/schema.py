@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tallymark.inputs.conditions import Condition
 from tallymark.inputs.rows import COUNT, SAMPLE, Key, Role, models_of
+from tallymark.inputs.slicings import Slicing
 from tallymark.messages.message import Text
 
 Titles = dict[Key, Text]  # how a message names each column
@@ -25,10 +26,13 @@ class Schema(NamedTuple):
     widths: dict[Key, int]  # of those that are tables
     column_names: dict[Key, tuple[str, ...]]  # of tables whose columns have names
     cluster_name: str = "cluster"
-    slice_orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of slice columns that are ordered categories
+    slice_orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of ordered categories; the truth is ""
     class_order: tuple[str, ...] = ()  # of a truth that is a category
     conditions: tuple[str, ...] = ()  # that its rows meet
     reference: tuple[Condition, ...] = ()  # that the development rows meet
+    infers_reference: bool = False  # The user did not ask for one.
+    is_reference: bool = False
+    slicings: tuple[Slicing, ...] = ()  # that are still to be made
     has_label_sets: bool = False  # Its labels are text that lists several.
     counted_by: Text | None = None  # the column that said how many rows each stood for
 
@@ -54,7 +58,13 @@ class Schema(NamedTuple):
     @property
     def is_packed(self) -> bool:
         """Whether its rows must be spelt out before they can be tallied."""
-        return self.has_label_sets or COUNT in self.titles or self.needs_reshaping or self.has_samples
+        return (
+            self.has_label_sets
+            or COUNT in self.titles
+            or self.needs_reshaping
+            or self.has_samples
+            or bool(self.slicings)
+        )
 
     def having(self, role: Role) -> list[str]:
         return [name for own, name in self.titles if own == role]

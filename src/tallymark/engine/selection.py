@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from tallymark.evidence.columns import refuse_truth_as_prediction
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column_names import column_names
-from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, GROUPING, MODEL, PREDICTIONS, QUERY, TRUTH, WEIGHT, Key, Role
+from tallymark.inputs.rows import AMOUNT, CLUSTER, COUNT, MODEL, PREDICTIONS, QUERY, TRUTH, WEIGHT, Key, Role
+from tallymark.inputs.slicings import Slicing, slicing_in
 from tallymark.messages.errors import InputError, OptionError, listed
 from tallymark.messages.message import LONE_MODEL, Message, Option, Text, joined
-from tallymark.sources.columns import find_column
+from tallymark.sources.columns import find_column, fold
 
 Given: TypeAlias = ArrayLike  # or a column's name, a list of names, or a dict of any of these by model
 # The arguments that name columns, and those of them whose columns have no other role.
 EXCLUSIVE = ("truth", *PREDICTIONS, "weight", "amount", "count")
-OF_COLUMNS = (*EXCLUSIVE, *(role for role in GROUPING if role != "reference"))
+OF_COLUMNS = (*EXCLUSIVE, "by", "cluster", "id", "model_column", "fold", "query", "find_slices")
 POOLED = "none"  # as a model column, or as the reference
 
 
@@ -37,6 +39,8 @@ class Arguments(NamedTuple):
     fold: Given = None
     query: Given = None
     reference: Given = None
+    find_slices: Given = None
+    shown: Given = None  # not an argument: the columns that name a row among the worst
 
 
 class Named(tuple[str, ...]):
@@ -158,11 +162,11 @@ def _with_other_columns(selection: Selection, given: Arguments, columns: Sequenc
         source = getattr(given, key[0])
         if source is not None and not (key == MODEL and isinstance(source, str) and source == POOLED):
             selection[key] = _source(source, columns, key[0])
-    several: tuple[Role, ...] = ("by", "id", "fold")
-    for role in several:
-        source = _by_column(getattr(given, role))
+    selection |= _of_slices(given.by, columns)[0]
+    several: dict[Role, Given] = {"id": given.id, "fold": given.fold, "search": given.find_slices, "shown": given.shown}
+    for role, source in ((role, _by_column(source)) for role, source in several.items()):
         if source is not None and not (isinstance(source, list | tuple) and not source):
-            lone = str(getattr(source, "name", None) or ("slice" if role == "by" else role))
+            lone = str(getattr(source, "name", None) or role)
             selection.update({(role, name): each for name, each in _each(source, columns, role, False, lone).items()})
     if MODEL in selection and given.id is None:
         raise OptionError(
@@ -171,6 +175,50 @@ def _with_other_columns(selection: Selection, given: Arguments, columns: Sequenc
             "{option.model_column} 需要同时传入 {option.id}，即用于配对各模型样本的列。样本不会按顺序配对。",
         )
     return selection
+
+
+def _of_slices(by: Given, columns: Sequence[str] | None) -> tuple[Selection, list[Slicing]]:
+    """The key of a dict can say how to cut its array, as a name does."""
+    if (by := _by_column(by)) is None or (isinstance(by, list | tuple) and not by):
+        return {}, []
+    is_named = columns is not None and is_names(by)
+    sources = (
+        {name: name for name in names_in(by)}
+        if is_named
+        else _each(by, columns, "by", False, str(getattr(by, "name", None) or "slice"))
+    )
+    selection: Selection = {}
+    slicings: dict[str, Slicing] = {}
+    for text, source in sources.items():
+        slicing = slicing_of(text, columns or ()) if is_named else _slicing_of_key(text)
+        if slicing is None:
+            named = _source(source, columns, "by") if is_named else source
+            selection["by", named[0] if is_named else text] = named
+            continue
+        is_taken = slicing.name in slicings or slicing.name in sources
+        slicings[text if is_taken else slicing.name] = slicing
+        selection |= {("cut", cut.column): Named([cut.column]) if is_named else source for cut in slicing.cuts}
+    return selection, [each._replace(name=name) for name, each in slicings.items()]
+
+
+def slicing_of(text: str, columns: Sequence[str]) -> Slicing | None:
+    known = set(map(fold, columns)) if "*" in text or ":" in text or "：" in text else set()
+    if (slicing := slicing_in(text, lambda name: fold(name) in known) if known else None) is None:
+        return None
+    cuts = tuple(cut._replace(column=find_column(cut.column, columns, Option("by"))) for cut in slicing.cuts)
+    return Slicing("*".join(cut.column for cut in cuts), cuts)
+
+
+def _slicing_of_key(text: str) -> Slicing | None:
+    with contextlib.suppress(InputError):  # Any other colon is part of the name.
+        return (
+            slicing_in(text, lambda name: name == text.rpartition(":")[0]) if ":" in text and "*" not in text else None
+        )
+    return None
+
+
+def slicings_in(by: Given, columns: Sequence[str] | None) -> tuple[Slicing, ...]:
+    return tuple(_of_slices(by, columns)[1])
 
 
 def _paired(roles: dict[Role, dict[str, Given]], keyed: list[Role]) -> dict[Role, dict[str, Given]]:

@@ -10,6 +10,7 @@ import numpy as np
 from tallymark.engine.conventions import Outline
 from tallymark.engine.patterns import conditions_in
 from tallymark.engine.selection import EXCLUSIVE, Arguments, names_in
+from tallymark.inputs.conditions import Condition
 from tallymark.inputs.words import spelled
 from tallymark.messages.errors import InputError, listed
 from tallymark.messages.message import Message, Option, Text
@@ -18,22 +19,26 @@ from tallymark.sources.columns import fold
 
 def _word(words: str) -> re.Pattern[str]:
     """It may be numbered, or name a set or a file: test_2, 训练集, 1_train.csv."""
-    return re.compile(
-        rf"(.*[/\\])?[\d._ -]*({words})([ _-]?(set|data|sample|pred[a-z]*)|数据|样本|集)*[\d._ -]*(\.[a-z.]+)?"
-    )
+    nouns = "[ _-]?(set|data|sample|cohort|group|fold|split|pred[a-z]*)|数据|样本|集|组|队列"
+    return re.compile(rf"(.*[/\\])?[\d._ -]*({words})({nouns})*[\d._ -]*(\.[a-z.]+)?")
 
 
-TRAINING = _word("train|training|trn|development|ins|in[ _-]?sample|训练|建模|开发")
+TRAINING = _word("train|training|trn|development|derivation|ins|in[ _-]?sample|训练|建模|开发")
 EITHER = _word("dev")  # In credit risk it is what the model was built on, and elsewhere what it was not.
 HELD_OUT = _word(
     "test|testing|tst|val|valid|validate|validation|eval|hold[ _-]?out|oot|oos|out[ _-]?of[ _-]?(time|sample)"
-    "|测试|验证|(时间外|跨时间|跨期|样本外)(验证|测试)?"
+    "|(internal|external)([ _-]?(validation|test))?|(内部|外部)?(测试|验证)|(时间外|跨时间|跨期|样本外)(验证|测试)?"
 )
+OUT_OF_TIME = re.compile("oot|out.?of.?time|时间外|跨时间|跨期", re.IGNORECASE)
 SAMPLE_NAMES = re.compile(
-    r"(data|sample)?(split|sample|set|subset|partition)(type|name|flag)?|样本(类型|类别|划分|集)?|数据集"
+    r"(data|sample)?(split|sample|set|subset|partition|cohort)(type|name|flag)?|样本(类型|类别|划分|集)?|数据集"
 )
 FLAG_NAMES = re.compile(r"(is|in)train(ing)?|是否训练(集|样本)?")
-MOST_GLANCED, MOST_VALUES = 200, 50  # columns, and values of one
+MOST_GLANCED, MOST_VALUES, MOST_TOLD = 200, 50, 10  # columns; values of one; values in its first rows
+
+
+class Inferred(list[str]):
+    """Conditions that the user did not give."""
 
 
 def with_reference(given: Arguments, table: Outline, notes: list[Text]) -> tuple[Arguments, list[Text]]:
@@ -51,19 +56,25 @@ def with_reference(given: Arguments, table: Outline, notes: list[Text]) -> tuple
         "{condition} 的行视为开发样本；如需合并评估，请传入 {option.reference:none}。",
         condition=found[0],
     )
-    return given._replace(reference=found), [*notes, note]
+    return given._replace(reference=Inferred(found)), [*notes, note]
 
 
 def _suspects(given: Arguments, table: Outline) -> list[str]:
     """By their name, or by their first cell."""
     used = {fold(name) for role in (*EXCLUSIVE, "model_column", "fold") for name in names_in(getattr(given, role))}
-    used |= {fold(each.column) for each in conditions_in(given.where, table.columns) if each.sign == "="}
+    used |= {fold(each.column) for each in _conditions(given, table) if each.sign == "="}
     free = [name for name in table.columns if fold(name) not in used]
     named = [name for name in free if SAMPLE_NAMES.fullmatch(fold(name)) or FLAG_NAMES.fullmatch(fold(name))]
-    firsts = table.first_row(free[:MOST_GLANCED]) if free else {}
-    words = ((name, cell.strip().casefold()) for name, cell in firsts.items() if isinstance(cell, str))
-    telling = [name for name, word in words if any(each.fullmatch(word) for each in (TRAINING, EITHER, HELD_OUT))]
+    firsts = table.first_rows(free[:MOST_GLANCED]) if free else {}
+    words = {
+        name: {cell.strip().casefold() for cell in cells if isinstance(cell, str)} for name, cells in firsts.items()
+    }
+    telling = [name for name, own in words.items() if len(own) < MOST_TOLD and any(map(_tells, own))]
     return list(dict.fromkeys(named + telling))
+
+
+def _tells(word: str) -> bool:
+    return len(word) < 200 and any(each.fullmatch(word) for each in (TRAINING, EITHER, HELD_OUT))
 
 
 def _training_rows(table: Outline, column: str, given: Arguments) -> str | None:
@@ -77,7 +88,7 @@ def _training_rows(table: Outline, column: str, given: Arguments) -> str | None:
     )
     if len(training) == len(values) or not (held_out or either or SAMPLE_NAMES.fullmatch(fold(column))):
         return None  # Trains are also a means of travel.
-    is_of_credit = any("oot" in each.casefold() for each in held_out)
+    is_of_credit = any(map(OUT_OF_TIME.search, held_out))
     if len(training) > 1 or (either and not training and is_of_credit):
         raise _undecided([f"{column}={each}" for each in training or either])
     return f"{column}={training[0]}" if training else None
@@ -85,7 +96,7 @@ def _training_rows(table: Outline, column: str, given: Arguments) -> str | None:
 
 def _values(table: Outline, column: str, given: Arguments) -> list[str]:
     """Among the rows that are used. There are none if they are too many to be samples."""
-    conditions, values = conditions_in(given.where, table.columns), set[str]()
+    conditions, values = _conditions(given, table), set[str]()
     names = list(dict.fromkeys([column, *(each.column for each in conditions)]))
     with contextlib.suppress(InputError):
         for piece in table.pieces(names):
@@ -97,6 +108,15 @@ def _values(table: Outline, column: str, given: Arguments) -> list[str]:
             if len(values) > MOST_VALUES:
                 return []
     return sorted(values)
+
+
+def _conditions(given: Arguments, table: Outline) -> list[Condition]:
+    """Of joined files, each has only some of the columns."""
+    found: list[Condition] = []
+    for text in names_in(given.where):
+        with contextlib.suppress(InputError):
+            found += conditions_in(text, table.columns)
+    return found
 
 
 def _undecided(conditions: list[str]) -> InputError:

@@ -57,10 +57,14 @@ def intercept(tally: Scannable, offset: float) -> Fit:
     return _recalibrated(tally, offset, 1)
 
 
+def _uncertain(side: Sorted, offset: float) -> Sorted:
+    """Probabilities of 0 and 1 have no log-odds, so their rows are left out."""
+    values = from_scores(side.values, offset)
+    return side.part(slice(int(values.searchsorted(0, "right")), int(values.searchsorted(1))))
+
+
 def _logits(scores: Array, offset: float) -> Array:
-    """Probabilities of 0 and 1 are moved in by the least step that their type has at 1."""
-    least = float(np.finfo(scores.dtype).eps)
-    odds = from_scores(scores, offset).astype(np.float64).clip(least, 1 - least)
+    odds = from_scores(scores, offset).astype(np.float64)
     return np.log(np.divide(odds, 1 - odds, out=odds), out=odds)
 
 
@@ -84,14 +88,14 @@ def _sums(line: Array, sign: float, logits: Array, side: Sorted, in_full: bool) 
 
 
 def _sums_of_span(line: Array, offset: float, span: Span) -> Array:
-    sides = ((1.0, span.positives), (-1.0, span.negatives))
+    sides = ((1.0, _uncertain(span.positives, offset)), (-1.0, _uncertain(span.negatives, offset)))
     return np.add(*(_sums(line, sign, _logits(side.values, offset), side, True) for sign, side in sides))
 
 
 def _outline(offset: float, span: Span) -> list[Array]:
     """Each class's runs of neighbouring scores, as the middle one and their weight."""
     sides = []
-    for side in (span.positives, span.negatives):
+    for side in (_uncertain(span.positives, offset), _uncertain(span.negatives, offset)):
         bounds = np.unique(np.linspace(0, side.size, OUTLINE_POINTS + 1).astype(np.intp))
         measure, middles = side.measure("weight"), side.values[(bounds[1:] + bounds[:-1]) // 2]
         weights = np.diff(bounds) if measure is None or not side.size else np.add.reduceat(measure, bounds[:-1])
@@ -123,10 +127,10 @@ def _solved(sums_at: Callable[[Array], Array], line: Array, free: int) -> tuple[
 
 
 def _recalibrated(tally: Scannable, offset: float, free: int) -> Fit:
-    positives, negatives = tally.totals()["weight"]
+    outlines = [np.hstack(parts) for parts in zip(*tally.scan(partial(_outline, offset)), strict=True)]
+    positives, negatives = (weights.sum() for _, weights in outlines)
     if not (positives and negatives):
         return Fit()
-    outlines = [np.hstack(parts) for parts in zip(*tally.scan(partial(_outline, offset)), strict=True)]
     sides = [
         (sign, logits, Sorted(logits, weight=weight))
         for sign, (logits, weight) in zip((1.0, -1.0), outlines, strict=True)
@@ -144,6 +148,8 @@ def _recalibrated(tally: Scannable, offset: float, free: int) -> Fit:
     return Fit(float(line[free - 1]), variance, steady, partial(_influence_on_line, offset, line, np.append(lever, 0)))
 
 
+@np.errstate(all="ignore")
 def _influence_on_line(offset: float, line: Array, lever: Array, is_positive: Array, scores: Array) -> Array:
     logits = _logits(scores, offset)
-    return _residuals(line, 2.0 * is_positive - 1, logits) * (lever[0] + lever[1] * logits)
+    values = _residuals(line, 2.0 * is_positive - 1, logits) * (lever[0] + lever[1] * logits)
+    return np.where(np.isfinite(logits), values, 0.0)

@@ -202,7 +202,8 @@ def _decided(comparison: Comparison, metric: Metric, given: Difference, confiden
     """For a difference that is not zero."""
     gain = -given.gap if metric.better == "lower" else given.gap
     if metric.better == "zero":
-        gain = abs(given.baseline_value - metric.ideal) - abs(given.value - metric.ideal)
-        if abs(gain) <= critical_value(confidence) * math.sqrt(given.variance_of_sizes):
+        gain = metric.distance(given.baseline_value) - metric.distance(given.value)
+        unit = (given.value + given.baseline_value) / 2 if metric.is_ratio else 1.0
+        if not abs(gain) * unit > critical_value(confidence) * math.sqrt(given.variance_of_sizes):
             return comparison
     return replace(comparison, outcome="better" if gain > 0 else "worse")

@@ -30,6 +30,11 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         return f"{self.column}{self.sign}{'' if self.value is None else self.value}"
 
+    def written(self) -> str:
+        """So that it reads back as itself."""
+        needs_quotes = isinstance(self.value, str) and bool(re.search(r"""^[\s='"]|[\s'"]$""", self.value))
+        return str(self._replace(value=f'"{self.value}"') if needs_quotes else self)
+
     @property
     def number(self) -> float | None:
         return as_number(self.value) if isinstance(self.value, str) else self.value

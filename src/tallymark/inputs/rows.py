@@ -15,7 +15,7 @@ from tallymark.messages.message import Message
 Role = Literal[
     "truth", "pred", "score", "class_scores", "value",
     "weight", "count", "amount", "by", "cluster", "id", "model_column", "fold", "query", "held_out",
-    "reference", "pending",
+    "reference", "pending", "cut", "search", "shown", "row",
 ]  # fmt: skip
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
 Value = TypeVar("Value")
@@ -29,10 +29,13 @@ MODEL: Key = ("model_column", "")
 QUERY: Key = ("query", "")
 FOLD: Key = ("fold", "")  # all fold columns as one
 PENDING: Key = ("pending", "")  # whose truth is not known yet
+ROW: Key = ("row", "")  # each one's place in the input
 SAMPLE: Key = ("by", "\0sample")  # It tells apart the samples beside the reference, and is no slice that users see.
 PREDICTIONS: tuple[Role, ...] = ("pred", "score", "class_scores", "value")
+# Rows may lack these: what is to be cut into slices, what is to be searched, and what names a row to users.
+DESCRIBING: tuple[Role, ...] = ("cut", "search", "shown")
 # Their values are only told apart.
-GROUPING: tuple[Role, ...] = ("by", "cluster", "id", "model_column", "fold", "query", "reference")
+GROUPING: tuple[Role, ...] = ("by", "cluster", "id", "model_column", "fold", "query", "reference", *DESCRIBING)
 
 
 class Rows:

@@ -19,7 +19,7 @@ def read_with_unknown(source: ArrayLike, title: Text, unknown: tuple[str, ...]) 
         values, names, missing = read_column(source, title)
     except OptionError:  # A word stands among its numbers.
         values, names, missing = read_column(
-            [None if each is None or each != each else str(each) for each in source], title
+            [None if str(each) in ("None", "nan", "<NA>") else str(each) for each in source], title
         )
     gaps = np.zeros(values.shape, bool) if missing is None else missing
     if names is None:

@@ -16,7 +16,7 @@ TAIL_DOUBT = 1.3  # Far out, the limits of a mean without bounds miss more often
 
 def merit(value: float, metric: Metric) -> float:
     """The higher the better."""
-    return -abs(value - metric.ideal) if metric.better == "zero" else -value if metric.better == "lower" else value
+    return -metric.distance(value) if metric.better == "zero" else -value if metric.better == "lower" else value
 
 
 def best_first(values: Mapping[str, float], metric: Metric) -> list[str]:

@@ -91,6 +91,14 @@ class Measurements:
             return list(able)
         return best_first({name: float(estimator.values(headline)[0]) for name, estimator in able.items()}, headline)
 
+    def rank_of(self, model: Model) -> int:
+        return self.ranking.index(model.name) if model.name in self.ranking else len(self.models)
+
+    @property
+    def in_focus(self) -> Model:
+        """The best of a leaderboard, or else the last."""
+        return min(self.models, key=self.rank_of) if self.leaderboard else self.models[-1]
+
     def _with_variance(self, metrics: Sequence[Metric]) -> list[str]:
         return [metric.name for metric in metrics] if self.data.options.confidence else []
 

@@ -3,7 +3,7 @@
 from tallymark.messages.message import Phrasebook
 
 _PAIR = "{metric} {value} against {baseline_value}, a difference of {difference}{interval}."
-_PAIR_ZH = "{metric} 为 {value} 对 {baseline_value}，差值 {difference}{interval}。"
+_PAIR_ZH = "{metric} 分别为 {value} 和 {baseline_value}，差值 {difference}{interval}。"
 
 say = Phrasebook(
     {
@@ -11,11 +11,11 @@ say = Phrasebook(
         "because": ("{clause} ({reason})", "{clause}（{reason}）"),
         "cross_fitted": ("cross-fitted {metric}", "交叉拟合的 {metric}"),
         "of_model": ("{metric} of {model}", "{model} 的 {metric}"),
-        "better": ("{model} is better than {baseline}: " + _PAIR, "{model} 优于 {baseline}：" + _PAIR_ZH),
-        "worse": ("{model} is worse than {baseline}: " + _PAIR, "{model} 差于 {baseline}：" + _PAIR_ZH),
+        "better": ("{model} is better than {baseline}: " + _PAIR, "“{model}”的表现优于“{baseline}”：" + _PAIR_ZH),
+        "worse": ("{model} is worse than {baseline}: " + _PAIR, "“{model}”的表现不如“{baseline}”：" + _PAIR_ZH),
         "unclear": (
             "There is no clear difference between {model} and {baseline}: " + _PAIR,
-            "{model} 与 {baseline} 没有明显差异：" + _PAIR_ZH,
+            "“{model}”与“{baseline}”没有明显差异：" + _PAIR_ZH,
         ),
         "untested": (
             "{model} was not tested against {baseline}: " + _PAIR,
@@ -31,7 +31,7 @@ say = Phrasebook(
         ),
         "alike": (
             "{model} and {baseline} differ by too little to show: {metric} {value} against {baseline_value}.",
-            "{model} 与 {baseline} 的差异小于所显示的精度：{metric} 为 {value} 对 {baseline_value}。",
+            "{model} 与 {baseline} 的差异小于所显示的精度：{metric} 分别为 {value} 和 {baseline_value}。",
         ),
         "setback": ("But {model} is clearly worse on {metrics}.", "但 {model} 在以下指标上明显更差：{metrics}。"),
         "setback.metric": ("{metric} ({value} against {baseline_value})", "{metric}（{value} 对 {baseline_value}）"),
@@ -64,6 +64,11 @@ say = Phrasebook(
         "many.undecided": (
             "{model} is the best of {count} models on these rows, with no verdict ({reason}): {metric} {value}.",
             "在这些样本上，{model} 是 {count} 个模型中最好的，但无法作出结论（{reason}）：{metric} 为 {value}。",
+        ),
+        "backwards": (
+            "There is no verdict on {metric}: the scores of {models} rank the classes backwards. "
+            "Check {option.positive} and {option.lower_is_positive}.",
+            "{models} 的排序方向相反，{metric} 没有意义。请检查 {option.positive} 和 {option.lower_is_positive}。",
         ),
         "undefined": ("{metric} is undefined: {reason}.", "{metric} 无定义：{reason}。"),
         "alone": ("{metric} is {value}{interval}.", "{metric} 为 {value}{interval}。"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from tallymark.catalogue import Metric
+from tallymark.catalogue.record import GapMetric
 from tallymark.display.formats import count, figure, level
 from tallymark.measuring.measurements import Measurements
 from tallymark.measuring.sentences import say
@@ -16,6 +17,14 @@ MOST_TIED = 6
 
 
 def verdict(measured: Measurements) -> Message:
+    """KS is as large for a score that is the wrong way round, so that has to be said first."""
+    reversed_models = measured.backwards if isinstance(measured.headline, GapMetric) else ()
+    if not reversed_models:
+        return _verdict(measured)
+    return say("backwards", models=series(list(reversed_models)), metric=measured.headline.caption)
+
+
+def _verdict(measured: Measurements) -> Message:
     headline = measured.headline
     tests = [test for test in measured.comparisons if test.metric == headline.name]
     if not tests or all(math.isnan(test.difference) for test in tests):

@@ -34,6 +34,8 @@ class Wanted:
     """The separator of label sets. An empty cell is then the empty set."""
     unknown: tuple[str, tuple[str, ...]] | None = None
     """A label column, and the values in it that are not known yet. They are emptied before it is typed."""
+    measures: frozenset[str] = frozenset()
+    """The keys that are read as numbers if they have many fractional values."""
 
     @cached_property
     def columns(self) -> tuple[str, ...]:

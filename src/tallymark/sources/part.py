@@ -42,6 +42,8 @@ class Batch:
     unmet: Unmet = ALL_MET
     pending: Array | None = None
     """The rows whose truth is not known yet."""
+    places: Array | None = None
+    """Of its rows among those that were read, if conditions chose them."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class Part:
             batch, revised = type_chunk(chunk, layout)
             if revised != layout:
                 raise Retype(settle(chunk, revised))
-            yield replace(batch, unmet=unmet)
+            places = None if chunk.places is None else chunk.places.cast(pl.Int64).to_numpy()
+            yield replace(batch, unmet=unmet, places=places)
 
     def chosen(self, layout: Layout, rows: int = BATCH_ROWS, may_parse: bool = True) -> Iterator[tuple[Chunk, Unmet]]:
         """Raw chunks of the rows that meet the conditions. They may be empty."""

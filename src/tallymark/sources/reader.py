@@ -26,12 +26,14 @@ class Chunk:
     """The share of its reader's rows that has been read."""
     cells: Callable[[int], Sequence[str]] | None = None
     """Every cell of a row, wanted or not, for formats that people lay out by hand."""
+    places: pl.Series | None = None
+    """Of its rows among those that were read, if they are not all."""
 
     def only(self, rows: pl.Series) -> Chunk:
         """The rows at some indices."""
         locate, cells = self.locate, self.cells
         kept_cells = None if cells is None else lambda index: cells(rows[index])
-        return Chunk(self.frame[rows], lambda index: locate(rows[index]), self.progress, kept_cells)
+        return Chunk(self.frame[rows], lambda index: locate(rows[index]), self.progress, kept_cells, rows)
 
     def fault(self, column: str, where: pl.Series, complaint: Message) -> InputError:
         """Describe the first cell of `column` at which `where` holds."""

@@ -18,6 +18,10 @@ OF_MODELS = Phrasebook(
             "{models}：取值介于 0 与 1 之间，默认阈值为 0.5。",
         ),
         "not_probabilities": ("{models}: scores are not probabilities.", "{models}：取值不是概率。"),
+        "certain": (
+            "{models}: probabilities of exactly 0 or 1 are left out of the calibration slope and intercept.",
+            "{models}：恰好为 0 或 1 的概率不参与校准斜率和校准截距的计算。",
+        ),
         "complement": ("{models}: the probability of positive is 1 - score.", "{models} 的正类概率为 1 - 分数。"),
         "confidence": (
             "{models}: the score is the predicted class's confidence.",

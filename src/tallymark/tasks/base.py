@@ -57,6 +57,7 @@ class Task:
             is_tuned
             or CLUSTER in schema.titles
             or FOLD in schema.titles
+            or (schema.counted_by is not None and bool(schema.having("search")))
             or any(map(self.needs_rows_for, options.asked))
         ):
             return True
@@ -71,7 +72,7 @@ class Task:
 
     def needs_second_pass(self, schema: Schema, options: Options) -> bool:
         """Whether a variance joins what several models, labels or outputs do on each row."""
-        if options.wants(LateMean) or (options.has_costs and not options.metrics):
+        if options.wants(LateMean) or schema.having("search") or (options.has_costs and not options.metrics):
             return True
         return options.confidence is not None and (len(schema.models) > 1 or TRUTH in schema.widths)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tallymark.catalogue import Metric
 from tallymark.catalogue.of_validation import with_options
-from tallymark.catalogue.record import LateMean, MeanMetric, RankMetric, Situation
+from tallymark.catalogue.record import FitMetric, LateMean, MeanMetric, RankMetric, Situation
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.options import Options
@@ -227,6 +227,7 @@ class Binary(OneLabel):
             yield Message("Positive is {label}.", "正类为 {label}。", label=data.positive)
         yield from order_of_columns(data)
         scored = [model for model in models if model.tallies.scores is not None]
+        is_fitted = data.options.wants(FitMetric) or (data.reference is not None and not data.options.metrics)
         yield from about_kinds(data.options, scored)
         yield from about_models(
             confidence=[model.name for model in scored if data.options.score_kind(model.name) == "confidence"],
@@ -239,6 +240,14 @@ class Binary(OneLabel):
                 model.name
                 for model in scored
                 if data.options.rule_of(model.name) is None and model.threshold is not None
+            ],
+            certain=[
+                model.name
+                for model in scored
+                if is_fitted
+                and isinstance(model, ScoringModel)
+                and model.has_probabilities
+                and {abs(end) for end in model.ends} & {0, 1}
             ],
             not_probabilities=[model.name for model in scored if not model.has_probabilities],
             complement=[model.name for model in scored if model.is_lower and model.has_probabilities],

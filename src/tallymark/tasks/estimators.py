@@ -56,13 +56,16 @@ def prepare(
     """Estimators of the metrics that the model can give. `extra` scans go along on the walk over its score."""
     if FOLD not in model.data.schema.titles:
         return _prepared(model, groups, metrics, with_variance, extra)
+    totals = [metric for metric in metrics if isinstance(metric, LateMean) and metric.is_total]  # They add up.
+    metrics = [metric for metric in metrics if metric not in totals]
     cells = fold_groups(model.data, groups)
     inner = _prepared(model, [cell for own in cells for cell in own], metrics, with_variance, None).estimators
     parts, numbers = [], itertools.count()
     for group, own in zip(groups, cells, strict=True):
         folds = folds_of(present(model.data.rows_in_memory(group)))
         parts.append([Part(str(cell[-1].value), next(numbers), *folds[cell[-1]]) for cell in own])
-    return Prepared({name: MeanOverFolds(own, parts, model.data.schema.repeats) for name, own in inner.items()}, {})
+    means: Estimators = {name: MeanOverFolds(own, parts, model.data.schema.repeats) for name, own in inner.items()}
+    return Prepared(means | _prepared(model, groups, totals, with_variance, None).estimators, {})
 
 
 def fold_groups(data: TalliedData, groups: list[Group]) -> list[list[Group]]:

@@ -48,6 +48,15 @@ class Multiclass(OneLabel):
     @classmethod
     def planned(cls, values: ValueSummary, schema: Schema, options: Options) -> Multiclass:
         cls.check_columns(schema)
+        if len((truth := values.columns[TRUTH]).values) == 3 and schema.having("score") and not schema.having("pred"):
+            raise InputError(
+                "{title} has three values ({values}), and one score is for two classes. If one means not known yet, "
+                "name it with {option.unknown}. For three classes, pass {option.class_scores}.",
+                "{title} 有三种取值（{values}），而单列分数只适用于二分类。如果其中之一表示尚未到表现期，"
+                "请用 {option.unknown} 指明；如果是三分类，请传入 {option.class_scores}。",
+                title=schema.titles[TRUTH],
+                values=listed(truth.sorted_values),
+            )
         refusals.refuse_lone_score(cls.title, schema)
         refusals.refuse_options_of_two_classes(cls.title, options)
         cls.check_labels(values, schema, options, ())

@@ -114,6 +114,8 @@ class OneLabel(Classification):
         require_common_labels(data)
         occurring = list(data.whole.class_weights())
         check_classes(len(occurring), data.schema.titles[TRUTH])
+        ranks = {name: rank for rank, name in enumerate(dict(data.schema.slice_orders).get("", ()))}
+        occurring.sort(key=lambda label: ranks.get(str(label), 0))
         return declared_labels(data.values.columns[TRUTH], data.options) or occurring
 
     def class_rows(self, data: TalliedData, groups: list[Group], rows: Array) -> dict[str, Array]:

@@ -48,6 +48,16 @@ def on_their_scales(numbers: Sequence[float], models: Sequence[Scored]) -> dict[
     return {model: own for model, own in each.items() if own}
 
 
+def require_on_a_scale(name: str, numbers: Sequence[float], models: Sequence[OneScore]) -> None:
+    if all(model.has_probabilities for model in models) and (beyond := [each for each in numbers if each > 1]):
+        raise InputError(
+            "{given} has {number:g}, but the scores are probabilities. Write 5% as 0.05.",
+            "{given} 中有 {number:g}，但分数是概率。5% 请写作 0.05。",
+            given=Option(name),
+            number=beyond[0],
+        )
+
+
 def require_one_scale(models: Sequence[OneScore]) -> None:
     """Of the models that share a fixed cut-off."""
     rule = models[0].data.options.rule if models else None
@@ -59,6 +69,7 @@ def require_one_scale(models: Sequence[OneScore]) -> None:
         others = [other for other in sharing if other.is_lower != model.is_lower and not is_symmetric]
         if not _suits(rule.threshold, model, sharing):
             others = [other for other in sharing if _suits(rule.threshold, other, sharing)]
+        others = others or [other for other in sharing if not _overlap(model, other)]
         if others:
             raise InputError(
                 "{given} cannot be right for both {model} and {other}, whose scores are on different scales. "

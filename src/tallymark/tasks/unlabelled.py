@@ -32,8 +32,8 @@ from tallymark.tasks.trivial import Constant
 @dataclass(frozen=True)
 class Unlabelled(Task):
     name = "unlabelled"
-    title = Message("scores without outcomes", "尚无表现的分数")
-    full_title = Message("Scores without outcomes", "尚无表现的分数")
+    title = Message("scores without outcomes", "稳定性监测")
+    full_title = Message("Scores without outcomes", "稳定性监测（无表现数据）")
 
     positive: Label = True
 

@@ -19,9 +19,9 @@ _RENDERERS = {".html": "html", ".md": "markdown", ".xlsx": "workbook"}
 SUFFIXES = (".html", ".json", ".md", ".xlsx")
 
 
-def check_target(path: str | os.PathLike[str], inputs: Sequence[Path] = ()) -> None:
+def check_target(path: str | os.PathLike[str], inputs: Sequence[Path] = (), suffixes: Sequence[str] = SUFFIXES) -> None:
     """Refuse a path that a report cannot go to. It is cheap, so call it before the work starts."""
-    if problem := _problem_with(_real(path), Path(path).suffix.lower(), inputs):
+    if problem := _problem_with(real(path), Path(path).suffix.lower(), inputs, suffixes):
         raise InputError(
             "Cannot save the report as {path}: {problem}.",
             "无法将报告保存为 {path}：{problem}。",
@@ -30,18 +30,18 @@ def check_target(path: str | os.PathLike[str], inputs: Sequence[Path] = ()) -> N
         )
 
 
-def _problem_with(target: Path, suffix: str, inputs: Sequence[Path]) -> Message | None:
+def _problem_with(target: Path, suffix: str, inputs: Sequence[Path], suffixes: Sequence[str]) -> Message | None:
     if target.is_dir():
         return Message(
             "it is a folder. Name a file in it, such as report.html", "它是文件夹。请指定其中的文件，如 report.html"
         )
     if target.exists() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
         return Message("it is one of the input files. Choose another name", "它是输入文件之一。请换一个文件名")
-    if suffix not in SUFFIXES:
+    if suffix not in suffixes:
         return Message(
             "the suffix chooses the format. End the name with one of {suffixes}",
             "格式由扩展名决定。请使用以下扩展名之一：{suffixes}",
-            suffixes=joined(SUFFIXES),
+            suffixes=joined(suffixes),
         )
     if not target.parent.is_dir():
         return Message(
@@ -61,10 +61,10 @@ def save(report: Report, path: str | os.PathLike[str], lang: str = "en", inputs:
     check_target(path, inputs)
     content = _render(report, Path(path).suffix.lower(), lang)
     # A lone surrogate in a label becomes `\udc80`, which is also how JSON spells it.
-    _replace(_real(path), content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace"))
+    replace(real(path), content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace"))
 
 
-def _real(path: str | os.PathLike[str]) -> Path:
+def real(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
@@ -74,7 +74,7 @@ def _render(report: Report, suffix: str, lang: str) -> str | bytes:
     return import_module(f"tallymark.views.{_RENDERERS[suffix]}").render(report, lang)
 
 
-def _replace(target: Path, content: bytes) -> None:
+def replace(target: Path, content: bytes) -> None:
     # Not `tempfile`, whose files only their owner may read.
     draft = target.with_name(f".tallymark-{os.urandom(8).hex()}.tmp")
     try:

@@ -7,7 +7,13 @@ import polars as pl
 
 from tallymark.display.tables import Table, Values, plain
 
-_DTYPES = {str: pl.String, float: pl.Float64, int: pl.Int64, bool: pl.Boolean}
+_DTYPES: dict[type, pl.DataType | type[pl.DataType]] = {
+    str: pl.String,
+    float: pl.Float64,
+    int: pl.Int64,
+    bool: pl.Boolean,
+    list: pl.List(pl.String),
+}
 _LARGEST_INT64 = 2**63 - 1
 
 

@@ -70,7 +70,7 @@ def _table(grid: Grid, words: Words) -> str:
     rows = [list(map(_escape, grid.header)), rule, *([_cell(cell, words) for cell in row] for row in grid.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     caption = grid.caption and f"**{_escape(grid.caption)}**"
-    return "\n\n".join(filter(None, [caption, table, *map(_escape, grid.notes)]))
+    return "\n\n".join(filter(None, [caption, table if grid.rows else "", *map(_escape, grid.notes)]))
 
 
 def _cell(cell: Cell, words: Words) -> str:

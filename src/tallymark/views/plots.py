@@ -43,7 +43,9 @@ def paint(section: Section, kind: str, chart: Chart) -> None:
 
 
 def _chosen(report: Report, kind: str, name: str | None) -> tuple[Section, list[ModelResult]]:
-    homes = {each: section for section in report.sections for each in section.plots}
+    homes: dict[str, Section] = {}
+    for section in report.sections:  # Where several can draw a kind, the first that has it does.
+        homes |= {each: section for each in section.plots if each not in homes or not homes[each].plotted(each, report)}
     if kind not in homes:
         raise InputError(
             "There is no plot of kind {kind!r}. Pass one of: {kinds}.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tallymark.analyses.report import Report
+from tallymark.catalogue import METRICS
 from tallymark.messages.message import LONE_MODEL, render
 
 
@@ -11,18 +12,21 @@ def _pairs(text: str) -> dict[str, str]:
 
 
 SHEETS = _pairs(
-    """summary=概要 charts=图表 chart_data=图表数据 leaderboard=模型排名 metrics=评估指标 comparisons=模型比较
+    """summary=概要 found_slices=薄弱群体 group_gaps=组间差距 band_shares=各样本分数分布
+    charts=图表 chart_data=图表数据 leaderboard=模型排名 metrics=评估指标 comparisons=模型比较
     folds=各折表现 samples=各样本表现 gaps=较开发样本的变化 bands=各样本分数段 cutoffs=阈值 swaps=换入换出
     classes=各类别表现 confusions=易混类别 deciles=分数段 outputs=各输出表现 slices=分组表现
     calibration=概率校准 slice_calibration=分组校准 thresholds=各阈值表现"""
 )
 COLUMNS = _pairs(
-    """model=模型 baseline=基线模型 metric=指标 value=数值 se=标准误 low=置信下限 high=置信上限 method=方法
+    """conditions=条件 kind=类型 rest=其余样本 highest=最高的分组 lowest=最低的分组 roc_auc=AUC
+    highest_value=最高值 lowest_value=最低值 average_precision=平均精确率
+    model=模型 baseline=基线模型 metric=指标 value=数值 se=标准误 low=置信下限 high=置信上限 method=方法
     reason=说明 trivial=无模型基准 difference=差值 difference_low=差值下限 difference_high=差值上限
     p_value=p值 outcome=结论 rows_needed=所需样本数 rank=名次 tied_with_best=并列领先 fold=折 sample=样本
     rows=样本数 pending=未到表现期 positives=正例数 negatives=负例数 positive_rate=正例率 rate=正例率
-    cumulative_rate=累计正例率 share=占比 lift=提升度 capture=累计捕获率 ks=KS值 score_from=分数起
-    score_to=分数止 reference=开发样本 gap=变化 rule=规则 threshold=阈值 lower_is_positive=低分为正类
+    cumulative_rate=累计正例率 share=占比 lift=提升度 capture=累计捕获率 ks=KS值 score_from=高风险端
+    score_to=低风险端 reference=开发样本 gap=变化 rule=规则 threshold=阈值 lower_is_positive=低分为正类
     flagged=命中比例 cost=总成本 cost_flagging_none=均不命中的成本 held_out_cost=交叉拟合的成本
     held_out_reason=交叉拟合说明 flagged_by=命中情况 label=类别 tp=真阳性 fp=假阳性 fn=假阴性 tn=真阴性
     support=样本数 precision=精确率 recall=召回率 specificity=特异度 npv=阴性预测值 accuracy=准确率 f1=F1
@@ -33,6 +37,7 @@ COLUMNS = _pairs(
 )
 VALUES = {
     "outcome": _pairs("better=更好 worse=更差 unclear=无明显差异"),
+    "kind": _pairs("weak=表现薄弱 worse=差于基线"),
     "flagged_by": _pairs(
         "both=两者均命中 baseline=仅基线模型命中（换入） model=仅该模型命中（换出） neither=两者均未命中"
     ),
@@ -48,7 +53,10 @@ class SheetWords:
     def __init__(self, report: Report, lang: str) -> None:
         self.is_english = lang == "en"
         self.metrics = {metric.name: render(metric.title, lang) for metric in report.metrics}
-        self.values = VALUES | {"metric": self.metrics, "model": {LONE_MODEL: COLUMNS["model"]}}
+        self.values = VALUES | {
+            "metric": {name: metric.title[1] for name, metric in METRICS.items()} | self.metrics,
+            "model": {LONE_MODEL: COLUMNS["model"]},
+        }
         self.of_slices = self.metrics[report.slice_metric]
 
     def sheet(self, name: str) -> str:

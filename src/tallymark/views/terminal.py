@@ -96,6 +96,8 @@ def _metric_grids(report: Report, words: Words, screen: Screen) -> list[Grid]:
 
 
 def _added(grid: Grid, screen: Screen) -> Block:
+    if not grid.rows:
+        return _notes(*grid.notes, screen=screen)
     fitting = screen.first_that_fits(with_limits(grid), with_margins(grid), values_only(grid))
     return screen.table(fitting) + _notes(*grid.notes, screen=screen)
 

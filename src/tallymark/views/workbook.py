@@ -39,14 +39,14 @@ def render(report: Report, lang: str = "en") -> bytes:
         sheet = book.add_worksheet(names.sheet("summary"))
         sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
         sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
-        _write_rows(sheet, summary)
+        write_rows(sheet, summary)
         pictures = book.add_worksheet(names.sheet("charts")) if charts else None
         for name, frame in frames.items():
             if frame.height:
                 _add_table(book, name, frame.head(_MOST_ROWS), names)
         if pictures is not None:
             pictures.hide_gridlines(2)
-            add_charts(book, pictures, book.add_worksheet(names.sheet("chart_data")), charts, _write_rows)
+            add_charts(book, pictures, book.add_worksheet(names.sheet("chart_data")), charts, write_rows)
         for each in book.worksheets():
             if each is not pictures:
                 each.set_landscape()
@@ -68,6 +68,7 @@ def _summary(report: Report, words: Words) -> list[tuple[str, str]]:
 
 
 def _add_table(book: xlsxwriter.Workbook, name: str, frame: pl.DataFrame, names: SheetWords) -> None:
+    frame = frame.with_columns(pl.col(pl.List(pl.String)).list.join("; "))
     sheet, header = book.add_worksheet(names.sheet(name)), [names.column(each, frame.columns) for each in frame.columns]
     for index, column in enumerate(frame.head(1000)):
         values = [names.value(column.name, value) for value in column.drop_nulls()]
@@ -79,9 +80,9 @@ def _add_table(book: xlsxwriter.Workbook, name: str, frame: pl.DataFrame, names:
     sheet.set_row(0, None, book.add_format({"bold": True, "bottom": 1}))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, frame.height, frame.width - 1)
-    _write_rows(sheet, [header])
+    write_rows(sheet, [header])
     rows = frame.iter_rows()
-    _write_rows(
+    write_rows(
         sheet, rows if names.is_english else (list(map(names.value, frame.columns, row)) for row in rows), start=1
     )
 
@@ -95,7 +96,7 @@ def _number_format(column: pl.Series) -> tuple[str, Callable[[object], str]]:
     return "#,##0.0000", "{:,.4f}".format
 
 
-def _write_rows(sheet: Worksheet, rows: Iterable[Sequence[object]], start: int = 0) -> None:
+def write_rows(sheet: Worksheet, rows: Iterable[Sequence[object]], start: int = 0) -> None:
     for row, values in enumerate(rows, start):
         for column, value in enumerate(values):
             if isinstance(value, str) or (isinstance(value, float) and not isfinite(value)):

@@ -18,7 +18,7 @@ say = Phrasebook(
         ),
         "finding.miscalibrated_range": (
             "{model} is miscalibrated: in the {rows} rows where it predicts about {predicted}, {observed} come true.",
-            "{model} 的概率存在偏差：预测概率约为 {predicted} 的 {rows} 条样本中，实际比例为 {observed}。",
+            "“{model}”的预测与实际不符：预测概率约为 {predicted} 的 {rows} 条样本中，实际比例为 {observed}。",
         ),
         "finding.miscalibrated_slice": (
             "In {slice}, {model} predicts {predicted} where {observed} are positive.{others}",
@@ -32,15 +32,15 @@ say = Phrasebook(
         "plot.share_right": ("Share predicted right", "实际准确率"),
         "finding.miscalibrated": (
             "{model} is miscalibrated: it predicts {predicted} where {observed} are positive.",
-            "{model} 的概率未校准：平均预测 {predicted}，实际正例率 {observed}。",
+            "“{model}”的预测与实际不符：平均预测 {predicted}，实际正例率 {observed}。",
         ),
         "finding.overconfident": (
             "{model} is miscalibrated: its mean confidence is {predicted} but {observed} are right.",
-            "{model} 的概率未校准：平均置信度 {predicted}，实际正确率 {observed}。",
+            "“{model}”的预测与实际不符：平均置信度 {predicted}，实际正确率 {observed}。",
         ),
         "finding.miscalibrated_shape": (
             "{model} is miscalibrated: its probabilities are {error} points off on average.",
-            "{model} 的概率未校准：与实际比例平均相差 {error} 个百分点。",
+            "“{model}”的预测与实际不符：与实际比例平均相差 {error} 个百分点。",
         ),
     }
 )

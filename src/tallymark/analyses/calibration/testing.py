@@ -58,6 +58,15 @@ def of_equal_count(bins: Bins) -> Bins:
     return bins if are_grades else joined(bins, _starts_of_equal_shares(bins, count))
 
 
+def of_like_probability(bins: Bins) -> Bins:
+    """For one class of many, whose rows mostly lie near 0: bins with equal shares of what is uncertain."""
+    count = int(
+        np.clip(bins.observed.sum() / bins.weight.sum() * bins.rows.sum() / EVENTS_A_POINT, LEAST_POINTS, MOST_POINTS)
+    )
+    stakes = np.sqrt(bins.predicted * (bins.weight - bins.predicted).clip(0)) + 1e-12 * bins.weight
+    return joined(bins, _starts_of_equal_shares(bins._replace(weight=stakes), count))
+
+
 def _sizes(bins: Bins, inflation: float) -> Array:
     """As many equal and independent rows."""
     return bins.weight * bins.weight / bins.squares / inflation
@@ -72,10 +81,10 @@ def rates(bins: Bins, inflation: float, confidence: float | None) -> Rates:
     return Rates(bins.rows.astype(np.int64), bins.predicted / bins.weight, observed, low, high)
 
 
-def binomial_p_values(bins: Bins, inflation: float, predicted: Array | None = None) -> Array:
+def binomial_p_values(bins: Bins, inflation: float) -> Array:
     """Twice the smaller tail of the observed count, if every row had the mean predicted probability."""
     sizes = _sizes(bins, inflation)
-    chance = (bins.predicted / bins.weight if predicted is None else predicted).clip(0, 1)
+    chance = (bins.predicted / bins.weight).clip(0, 1)
     hits = (bins.observed / bins.weight).clip(0, 1) * sizes
     at_least = np.where(hits > 0, beta_below(hits, sizes - hits + 1, chance), 1.0)
     at_most = np.where(hits < sizes, beta_below(sizes - hits, hits + 1, 1 - chance), 1.0)

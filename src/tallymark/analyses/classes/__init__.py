@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from tallymark.analyses.class_curves import ClassCurves
 from tallymark.analyses.classes import layout
 from tallymark.analyses.classes.choosing import mistakes
 from tallymark.analyses.classes.counting import breakdown, odd_labels
@@ -16,7 +17,7 @@ from tallymark.analyses.classes.sentences import say
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
 from tallymark.display.parts import Part, Row
-from tallymark.display.tables import Json, Table, kind_of_labels, kinds_of, plain
+from tallymark.display.tables import Json, Table, Values, kind_of_labels, kinds_of, plain
 from tallymark.display.text import Words
 from tallymark.engine.groups import EVERYTHING
 from tallymark.inference.count_estimator import CountEstimator
@@ -69,11 +70,17 @@ class Classes(Section):
             kinds_of(report.count_kind, "tp fp fn tn support"),
             kinds_of(float, "precision recall specificity f1"),
         )
-        parts = {
+        parts: dict[str, dict[str, Values]] = {
             model: {"label": report.labels} | {name: getattr(own, name) for name in counts | shares}
             for model, own in self.rates.items()
         }
-        return Table.of_models({"label": kind_of_labels(report.labels)} | counts | shares, parts)
+        areas = kinds_of(float, "roc_auc average_precision") if (scored := report.section(ClassCurves).by_model) else {}
+        for model in scored.keys() - parts.keys():  # Its scores have no cut-off.
+            parts[model] = {"label": report.labels} | {name: [None] * len(report.labels) for name in counts | shares}
+        for model, columns in parts.items():
+            curves = {own.label: own for own in scored.get(model, ())}
+            columns |= {name: [getattr(curves.get(label), name, None) for label in report.labels] for name in areas}
+        return Table.of_models({"label": kind_of_labels(report.labels)} | counts | shares | areas, parts)
 
     def _table_of_mistakes(self, report: Report) -> Table:
         """The off-diagonal cells, each model's largest first."""

@@ -22,7 +22,7 @@ def on_page(report: Report, words: Words) -> Part:
     leading, detailed = report.prominent, report.detailed
     ordered = leading + [metric for metric in report.metrics if metric not in leading and not metric.is_idle]
     intro = []
-    if report.confidence is not None:
+    if report.confidence is not None and any(metric.has_interval for metric in report.metrics):
         intro.append(words("page.intervals", level=formats.level(report.confidence)))
     if report.comparisons:
         intro.append(words("page.differences", baseline=words.name(report.comparisons[0].baseline)))

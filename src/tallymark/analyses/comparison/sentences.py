@@ -33,8 +33,8 @@ say = Phrasebook(
             "单个模型的图表仅列出 {models}。",
         ),
         "finding.auc_below_half": (
-            "{model} ranks the classes backwards (AUC {auc}). Check the positive class and lower_is_positive.",
-            "{model} 的排序方向相反（AUC {auc}）。请检查正类以及 lower_is_positive。",
+            "{model} ranks the classes backwards (AUC {auc}). Check {option.positive} and {option.lower_is_positive}.",
+            "{model} 的排序方向相反（AUC {auc}）。请检查 {option.positive} 和 {option.lower_is_positive}。",
         ),
         "finding.no_better_than_trivial": (
             "On {metric}, {models} did not clearly beat {trivial}.",

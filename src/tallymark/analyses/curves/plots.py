@@ -11,6 +11,7 @@ from tallymark.analyses.curves import Curves
 from tallymark.analyses.curves.records import Curve, Histogram
 from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.analyses.cutoffs.plots import finish_along_scores
+from tallymark.analyses.cutoffs.records import Cutoff
 from tallymark.catalogue.of_ranks import AVERAGE_PRECISION, ROC_AUC
 from tallymark.display import formats
 from tallymark.display.chart import Chart, percent_ticks, visible_points
@@ -107,7 +108,7 @@ def tradeoff(section: Curves, chart: Chart) -> None:
         risk = rate * (1 - curve.tpr[shown]) / accepted
         chart.trace(model, accepted, risk, chart.name(model))
         if (cutoff := cutoffs.get(model.name)) and cutoff.flagged > 0:
-            at = [np.abs(1 - accepted - cutoff.flagged).argmin()]
+            at = [_place_of(cutoff, curve.threshold[shown])]
             chart.line(model, accepted[at], risk[at], **_DOT)
             marked = True
     if marked:
@@ -155,11 +156,17 @@ def _mark_cutoffs(section: Curves, chart: Chart, x: str, y: str) -> None:
     cutoffs, marked = chart.report.section(Cutoffs).by_model, False
     for model, curve in _curves(section, chart):
         if (cutoff := cutoffs.get(model.name)) and cutoff.flagged > 0:
-            at = [np.abs(curve.flagged - cutoff.flagged).argmin()]
+            at = [_place_of(cutoff, curve.threshold)]
             chart.line(model, getattr(curve, x)[at], getattr(curve, y)[at], **_DOT)
             marked = True
     if marked:
         chart.explain_style(chart.words("cutoff"), **_DOT)
+
+
+def _place_of(cutoff: Cutoff, thresholds: Array) -> int:
+    """The last point that it flags."""
+    is_flagged = thresholds <= cutoff.threshold if cutoff.lower_is_positive else thresholds >= cutoff.threshold
+    return max(int(np.count_nonzero(is_flagged)) - 1, 0)
 
 
 def _shares_on_both_axes(chart: Chart) -> None:

@@ -27,6 +27,7 @@ from tallymark.display.text import Words
 from tallymark.engine.cutoff_rules import Rule
 from tallymark.engine.tallies import present
 from tallymark.formulas import rates
+from tallymark.formulas.best_threshold import counts_at
 from tallymark.inference.estimates import point_estimates
 from tallymark.inputs.rows import AMOUNT
 from tallymark.measuring.estimating import why_flattered
@@ -112,13 +113,14 @@ def _fields(cutoff: Cutoff) -> dict[str, object]:
 def cutoff_of(model: ScoringModel, of_labels: dict[Metric, Estimate]) -> Cutoff:
     """`of_labels` has the label metrics as they are reported."""
     rule, threshold = model.rule, present(model.threshold)
+    everyone = present((model.data.with_pending or model.data).whole.models[model.name].scores)
     cutoff = Cutoff(
         rule=_described(rule)
         if model.is_tuned or not (rule and rule.tuned)
         else say("rule.carried", rule=_described(rule)),
         threshold=rule.threshold if rule and not rule.tuned else model.in_own_units(threshold),
         lower_is_positive=model.is_lower,
-        flagged=float(rates.divide(rates.flagged(model.estimator_at([threshold]).counts.of_class(1)))[0]),
+        flagged=float(rates.divide(rates.flagged(counts_at(threshold, everyone)))),
         tuned=model.is_tuned,
         held_out={metric.name: estimate for metric, estimate in of_labels.items() if model.is_cross_fitted},
         in_sample={

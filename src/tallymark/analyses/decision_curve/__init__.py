@@ -20,7 +20,7 @@ from tallymark.engine.options import as_scores
 from tallymark.measuring.measurements import Measurements
 from tallymark.messages.errors import InputError
 from tallymark.records import Array
-from tallymark.tasks.scales import on_their_scales
+from tallymark.tasks.scales import on_their_scales, require_on_a_scale
 from tallymark.tasks.scoring_model import ScoringModel
 
 _MOST_ON_SCREEN, _MOST_ON_PAGE = 12, 40  # thresholds
@@ -50,6 +50,7 @@ class DecisionCurve(Section):
                 "Pass {option.score}, or leave it out.",
                 "{option.thresholds} 仅适用于二分类的分数，而这里没有。请传入 {option.score}，或去掉该选项。",
             )
+        require_on_a_scale("thresholds", thresholds, scoring)
         each = on_their_scales(thresholds, scoring).items()
         return cls(curves, {model.name: at_thresholds(model, own) for model, own in each})
 

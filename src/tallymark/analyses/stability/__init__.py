@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from tallymark.analyses.curves import Curves, bands
+from tallymark.analyses.curves import bands
 from tallymark.analyses.report import Report
 from tallymark.analyses.section import Section
 from tallymark.analyses.slices import Slices
@@ -56,7 +56,10 @@ class Stability(Section):
         if data.reference is not None:
             section.samples = samples(measured, data.reference)
             section.gaps = list(gaps(measured, section.samples[0]))
-            section.findings = [*findings.overfitted(measured, section.gaps), *findings.score_shift(measured)]
+            section.findings = [
+                *findings.overfitted(measured, data.reference, section.gaps),
+                *findings.score_shift(measured),
+            ]
         section.findings = [*section.findings, *findings.outcomes_pending(data)]
         return section
 
@@ -77,20 +80,25 @@ class Stability(Section):
             for model in report.models
             for sample in self.samples
         ]
-        of_bands = [
-            {"model": model.name, "sample": sample.name} | dict(zip(own._fields, band, strict=True))
-            for model in report.models
-            for sample in self.samples
-            if (own := sample.bands.get(model.name))
-            for band in zip(*(values.tolist() for values in own), strict=True)
-        ]
         leading = kinds_of(str, "model sample")
         of_gaps = kinds_of(str, "model metric") | kinds_of(float, "reference value gap low high")
         return {
             "samples": Table.of_rows(leading | facts | dict.fromkeys(names, float), of_samples),
             "gaps": Table.of_rows(of_gaps, [gap._asdict() for gap in self.gaps]),
-            "bands": Table.of_rows(leading | bands.kinds(report.count_kind), of_bands),
+            "band_shares": Table.of_rows(
+                leading | kinds_of(float, "score_from score_to rows share"), self._bands(report, "shares")
+            ),
+            "bands": Table.of_rows(leading | bands.kinds(report.count_kind), self._bands(report, "bands")),
         }
+
+    def _bands(self, report: Report, kind: str) -> list[dict[str, object]]:
+        return [
+            {"model": model.name, "sample": sample.name} | dict(zip(own._fields, band, strict=True))
+            for model in report.models
+            for sample in self.samples
+            if (own := getattr(sample, kind).get(model.name))
+            for band in zip(*(values.tolist() for values in own), strict=True)
+        ]
 
     def json(self, report: Report, lang: str) -> Json:
         reference = None
@@ -113,6 +121,7 @@ class Stability(Section):
             return [Part(words("slices"), [trends])]
         rows: list[Row] = [[layout.of_model(self.samples, model, report, words)] for model in report.detailed]
         rows += [[layout.of_gaps(self.gaps, model, report, words) for model in report.detailed], trends]
+        rows.append([layout.of_shares(self.samples, model, report, words) for model in report.detailed])
         grids = [
             [bands.grid(own, True, report.caption(words.name(words.of(sample.name)), model, words), words)]
             for model in report.detailed
@@ -147,9 +156,11 @@ class Stability(Section):
                 )
             )
         for model in report.detailed:
-            if (own_bands := report.section(Curves).deciles.get(model.name)) and self.samples:
-                names = bands.names(own_bands, True, words)
-                series = [Series(words.of(sample.name), names, sample.shares[model.name]) for sample in self.samples]
+            if self.samples and model.name in self.samples[0].shares:
+                names = bands.names(self.samples[0].shares[model.name], True, words)
+                series = [
+                    Series(words.of(each.name), names, each.shares[model.name].share.tolist()) for each in self.samples
+                ]
                 title = report.caption(words("plot.band_shares"), model, words)
                 charts.append(SheetChart(title, words("score"), words("share"), series, "column"))
         return charts

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tallymark.analyses.findings import ALPHA, likewise
+from tallymark.analyses.stability.measuring import gap_between
 from tallymark.analyses.stability.records import Gap
 from tallymark.analyses.stability.sentences import say
+from tallymark.catalogue import METRICS, Metric
 from tallymark.catalogue.of_ranks import ROC_AUC
 from tallymark.display import formats
 from tallymark.engine.data import TalliedData
@@ -27,18 +29,31 @@ from tallymark.records import Array, Finding
 from tallymark.tasks.scales import in_bands, stability_index
 from tallymark.tasks.scoring_model import OneScore
 
+BALANCED_ACCURACY = METRICS["balanced_accuracy"]
 NOTABLE_PSI, LEAST_ROWS = 0.1, 30
 MOSTLY = 0.5  # of a slice's rows
 
 
-def overfitted(measured: Measurements, gaps: Sequence[Gap]) -> Iterator[Finding]:
-    """By AUC if there is one, since a change in the rate of positives leaves that alone."""
-    metric, confidence = (
-        ROC_AUC if ROC_AUC in measured.metrics else measured.of_slices,
-        measured.data.options.confidence,
-    )
+def _unmoved_by_rates(measured: Measurements) -> Metric:
+    """The metric to judge by. A change in the shares of the classes leaves these alone."""
+    situation = measured.data.task.situation(measured.data)
+    if all(isinstance(model, OneScore) for model in measured.models):
+        return ROC_AUC
+    return BALANCED_ACCURACY if situation in BALANCED_ACCURACY.situations else measured.of_slices
+
+
+def overfitted(measured: Measurements, reference: TalliedData, gaps: Sequence[Gap]) -> Iterator[Finding]:
+    metric, confidence = _unmoved_by_rates(measured), measured.data.options.confidence
     if confidence is None or metric.better not in ("higher", "lower") or not metric.compares_groups:
         return
+    if metric not in measured.metrics:
+        before, now = (measured.on(data, [metric]) for data in (reference, measured.data))
+        name = metric.name
+        gaps = [
+            gap_between(model, name, before[model][name], own[name])
+            for model, own in now.items()
+            if name in own and name in before[model]
+        ]
     stretch, sign = (
         critical_value(1 - ALPHA / len(measured.models)) / critical_value(confidence),
         1 if metric.better == "higher" else -1,
@@ -122,14 +137,18 @@ def _inflation(data: TalliedData, model: str) -> float:
 def outcomes_pending(data: TalliedData) -> Iterator[Finding]:
     """Rows that were dropped for lack of a truth are named only where they were most of a slice."""
     lacking = dict(data.left_out.without_truth)
-    has_truth = data.task.situation(data) != "no_truth"
-    known = {group: own.size.rows * has_truth for group, own in data.tallies.groups.items()}
+    if data.task.situation(data) == "no_truth":
+        yield from [
+            Finding("outcomes_pending", say("finding.none_known", rows=formats.count(data.whole.size.rows)))
+        ] * bool(lacking)
+        return
+    known = {group: own.size.rows for group, own in data.tallies.groups.items()}
     slices = [
         group
         for group, count in lacking.items()
         if group and group[0].column != SAMPLE[1] and count >= MOSTLY * (count + known.get(group, 0))
     ]
-    if lacking and has_truth and (slices or data.options.unknown):
+    if lacking and (slices or data.options.unknown):
         slices.sort(key=lambda group: (group[0].column, natural_key(group[0].value)))
         where = say("finding.pending_in", slices=series(list(map(group_name, slices)), 6)) if slices else ""
         key = "finding.pending_scored" if data.with_pending else "finding.pending"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import isnan
 
+from tallymark.analyses.curves import bands
 from tallymark.analyses.report import Report
 from tallymark.analyses.stability.records import Gap, Sample
 from tallymark.catalogue.of_validation import COST, OE_RATIO, PSI
@@ -55,7 +56,7 @@ def _grid(
 ) -> Grid:
     facts = {
         "sample": words.names([words.of(each.name) for each in samples], 30),
-        "rows": [formats.count(each.rows) for each in samples],
+        "rows" if report.queries is None else "queries": [formats.count(each.rows) for each in samples],
     }
     if any(each.pending for each in samples):
         facts["pending"] = [formats.count(each.pending) for each in samples]
@@ -70,6 +71,22 @@ def _grid(
         for sample, known in zip(samples, zip(*facts.values(), strict=True), strict=True)
     ]
     return Grid([*map(words, facts), *titles], rows, caption)
+
+
+def of_shares(samples: Sequence[Sample], model: ModelResult, report: Report, words: Words) -> Grid | None:
+    """What PSI is made of."""
+    if model.name not in samples[0].shares:
+        return None
+    names = bands.names(samples[0].shares[model.name], True, words)
+    columns = [map(formats.percent, sample.shares[model.name].share) for sample in samples]
+    header = [words("score"), *words.names([words.of(sample.name) for sample in samples], 30)]
+    caption = report.caption(words("plot.band_shares"), model, words)
+    return Grid(
+        header,
+        [cells(*row) for row in zip(names, *columns, strict=True)],
+        caption,
+        [words("shares.note")] * bool(report.pending),
+    )
 
 
 def of_gaps(gaps: Sequence[Gap], model: ModelResult, report: Report, words: Words) -> Grid | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from math import hypot, isnan, nan
 
@@ -14,15 +13,14 @@ from tallymark.catalogue.record import LateMean, ShiftMetric
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import EVERYTHING, Group
 from tallymark.engine.tallies import present
+from tallymark.engine.training_rows import OUT_OF_TIME
 from tallymark.inputs.rows import SAMPLE
 from tallymark.measuring.measurements import Measurements
 from tallymark.messages.message import Text
 from tallymark.records import Estimate
-from tallymark.tasks.scales import in_bands
 from tallymark.tasks.scoring_model import OneScore
 
 MOST_SAMPLES = 12
-_LATEST = re.compile("oot|out.?of.?time|时间外|跨时间|跨期", re.IGNORECASE)
 
 
 def samples(measured: Measurements, reference: TalliedData) -> list[Sample]:
@@ -34,7 +32,7 @@ def samples(measured: Measurements, reference: TalliedData) -> list[Sample]:
         name = _name(groups[0]) if len(groups) == 1 and data.schema.reference[0].column else say("evaluated")
         estimates = {model: result.metrics for model, result in measured.results.items()}
         return [*found, _sample(measured, name, data, EVERYTHING, estimates)]
-    parts = sorted(measure_slices(measured, [SAMPLE[1]]), key=lambda part: bool(_LATEST.search(str(part.value))))
+    parts = sorted(measure_slices(measured, [SAMPLE[1]]), key=lambda part: bool(OUT_OF_TIME.search(str(part.value))))
     return found + [_sample(measured, _name(part.group), data, part.group, part.models) for part in parts]
 
 
@@ -51,8 +49,7 @@ def _sample(
     bands, shares = {}, {}
     for model in measured.models:
         if isinstance(model, OneScore) and model.edges is not None:
-            counts = in_bands(everyone.models[model.name].scores, model.edges).sum(0)
-            shares[model.name] = (counts / counts.sum()).tolist()
+            shares[model.name] = between_edges(model, present(everyone.models[model.name].scores), model.edges)
             if known and positives is not None:
                 bands[model.name] = between_edges(model, present(known.models[model.name].scores), model.edges)
     rate = weight / known.size.weight if known else nan
@@ -60,15 +57,21 @@ def _sample(
 
 
 def gaps(measured: Measurements, development: Sample) -> Iterator[Gap]:
-    """Their limits combine the two intervals (Zou and Donner 2008). A total has no gap: it grows with the rows."""
+    """A total has no gap: it grows with the rows."""
     totals = {metric.name for metric in measured.metrics if isinstance(metric, LateMean) and metric.is_total}
     for model, result in measured.results.items():
         for name, now in result.metrics.items():
             if (before := development.models[model].get(name)) and name not in totals:
-                gap = now.value - before.value
-                down, up = (
-                    hypot(now.value - now.low, before.high - before.value),
-                    hypot(now.high - now.value, before.value - before.low),
-                )
-                limits = (nan, nan) if isnan(down + up) else (gap - down, gap + up)
-                yield Gap(model, name, before.value, now.value, gap, *limits)
+                yield gap_between(model, name, before, now)
+
+
+def gap_between(model: str, metric: str, before: Estimate, now: Estimate) -> Gap:
+    """Its limits combine the two intervals (Zou and Donner 2008)."""
+    down, up = (
+        hypot(now.value - now.low, before.high - before.value),
+        hypot(now.high - now.value, before.value - before.low),
+    )
+    gap = now.value - before.value
+    return Gap(
+        model, metric, before.value, now.value, gap, *((nan, nan) if isnan(down + up) else (gap - down, gap + up))
+    )

@@ -17,7 +17,7 @@ class Sample(NamedTuple):
     positive_rate: float
     models: dict[str, dict[str, Estimate]]
     bands: dict[str, Deciles]  # of the rows with an outcome
-    shares: dict[str, list[float]]  # of all its rows in those bands
+    shares: dict[str, Deciles]  # of all its rows, of which only the bands and their sizes mean anything
 
 
 class Gap(NamedTuple):

@@ -21,6 +21,11 @@ say = Phrasebook(
         "gaps.caption": ("From development to the evaluated rows", "验证样本相对开发样本的变化"),
         "sample_bands": ("Score bands of each sample", "各样本的分数段表现"),
         "plot.band_shares": ("Share of rows in each band", "各分数段的样本占比"),
+        "shares.note": ("Like PSI, these count the pending rows too.", "与 PSI 一致，此表包含未到表现期的样本。"),
+        "finding.none_known": (
+            "None of the {rows} rows has an outcome yet, so only their scores are judged.",
+            "全部 {rows} 条样本都尚未到表现期，因此仅评估分数本身。",
+        ),
         "plot.trend": ("{metric} by {column}", "各 {column} 的 {metric}"),
         "plot.psi_of": ("PSI ({model})", "PSI（{model}）"),
         "finding.overfitted": (
@@ -31,8 +36,8 @@ say = Phrasebook(
             "The scores of {model} have moved from development{where}: PSI {psi}.{others}",
             "{model} 的分数分布{where}较开发样本发生偏移：PSI 为 {psi}。{others}",
         ),
-        "finding.shift_in": (" in {slice}", "在 {slice} 中"),
-        "finding.shift_also": (" See also {slices}.", "另见 {slices}。"),
+        "finding.shift_in": (" in {slice}", "在“{slice}”中"),
+        "finding.shift_also": (" See also {slices}.", "{slices} 也存在偏移。"),
         "finding.pending": (
             "{rows} rows have no outcome yet, and are left out.{where}",
             "{rows} 条样本尚未到表现期，未参与评估。{where}",

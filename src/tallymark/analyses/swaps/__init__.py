@@ -50,10 +50,7 @@ class Swaps(Section):
     @classmethod
     def of(cls, measured: Measurements) -> Self:
         data, baseline = measured.data, measured.models[0]
-        rest = sorted(
-            measured.models[1:],
-            key=lambda model: model.name not in measured.ranking or measured.ranking.index(model.name),
-        )
+        rest = sorted(measured.models[1:], key=measured.rank_of)
         pair = [
             model for model in (baseline, *rest[:1]) if isinstance(model, ScoringModel) and model.threshold is not None
         ]

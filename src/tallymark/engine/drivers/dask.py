@@ -14,7 +14,7 @@ from dask.delayed import Delayed
 from distributed import Client
 
 from tallymark import __version__
-from tallymark.engine.cleaning import Batch
+from tallymark.engine.cleaning import Batch, numbered_on
 from tallymark.engine.drivers.files import read_batch
 from tallymark.engine.drivers.memory import Frame, Reading, read_frame
 from tallymark.engine.drivers.score_ranges import job, leave_scores_on_workers, outlined
@@ -36,8 +36,12 @@ class Partitions(NamedTuple):
 
     reading: Reading
     layout: Layout | None
+    starts: tuple[int, ...] = ()  # of each partition in the input, where rows are numbered
 
     def batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
+        return numbered_on(self._batches(partition, number), self.starts[number] if self.starts else 0)
+
+    def _batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
         if self.layout is not None:
             yield from (read_batch(typed, self.reading) for typed in partition.batches(self.layout))
         elif len(partition):
@@ -53,6 +57,9 @@ class DaskSource(Source):
 
     def __init__(self, partitions: list[Delayed], reading: Partitions) -> None:
         self.partitions, self.reading = partitions, reading
+        if reading.reading.numbers_rows:
+            spans = self._reduced(lambda: self._of_each(_span_of), _one_after_another)
+            self.reading = self.reading._replace(starts=tuple(itertools.accumulate(spans, initial=0)))
 
     @classmethod
     def of_parts(cls, parts: Sequence[Part], reading: Partitions) -> DaskSource:
@@ -99,6 +106,14 @@ def _on_partition(
         return work(reading.batches(partition, number))
     except Retype as wider:
         return wider.layout
+
+
+def _span_of(batches: Iterator[Batch]) -> list[int]:
+    return [sum(batch.span for batch in batches)]
+
+
+def _one_after_another(parts: Sequence[list[int]]) -> list[int]:
+    return [span for part in parts for span in part]
 
 
 def _of_batches(function: Callable[[Batch], Result], merge: Merge[Result], batches: Iterator[Batch]) -> Result:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, clean, join_batches
+from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, join_batches, numbered_on
 from tallymark.engine.drivers.memory import Reading
 from tallymark.engine.reading import NUMERIC_ROLES, labels_of, read_rows
 from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tallymark.sources import Layout, Table
 
 Progress = Callable[[float], None]
+MEASURED_ROLES = ("by", "cut", "search")
 
 
 def _use(key: Key) -> str:
@@ -32,15 +33,21 @@ def first_layout(table: Table, reading: Reading, has_classes: bool | None) -> La
     )
     options, truth = reading.options, reading.selection.get(TRUTH, ())
     unknown = (truth[0], options.unknown) if options.unknown and truth else None
-    return table.layout(sources.Wanted(labels, numbers, keys, has_classes, reading.conditions, options.tags, unknown))
+    uses = [(name, role in MEASURED_ROLES) for (role, _), names in reading.selection.items() for name in names]
+    measures = frozenset(keys) - {
+        name for name, may_be_cut in uses if not may_be_cut and name in keys and name not in (*labels, *numbers)
+    }
+    wanted = sources.Wanted(labels, numbers, keys, has_classes, reading.conditions, options.tags, unknown, measures)
+    return table.layout(wanted)
 
 
 def read_batch(typed: sources.Batch, reading: Reading) -> Batch:
-    selection, _, options, _ = reading
-    rows, schema = read_rows(selection, lambda key, name: getattr(typed, _use(key))[name], options, typed.pending)
+    rows, schema = read_rows(
+        reading.selection, lambda key, name: getattr(typed, _use(key))[name], reading.options, typed.pending
+    )
     if typed.cells is not None and labels_of(rows):
         refuse_totals(list(labels_of(rows).values()), typed.cells, typed.locate, is_file=True)
-    return clean(rows, reading.described(schema), options, typed.locate, typed.unmet)
+    return reading.cleaned(rows, schema, typed.locate, typed.unmet, typed.places)
 
 
 class FileSource(Source):
@@ -55,8 +62,8 @@ class FileSource(Source):
         self._unread = self._batches()
 
     def _batches(self) -> Iterator[Batch]:
-        for typed in self.table.batches(self.layout):
-            yield read_batch(typed, self.reading)
+        for batch in numbered_on(read_batch(typed, self.reading) for typed in self.table.batches(self.layout)):
+            yield batch
             if self.progress:
                 self.progress(self.table.progress)
 

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from tallymark.engine.cleaning import Batch, Locate, by_position, clean, missing_cells
-from tallymark.engine.conventions import HEAD_ROWS, Outline, inferred
+from tallymark.engine.conventions import GLANCED_ROWS, HEAD_ROWS, Outline, inferred
+from tallymark.engine.further_columns import with_further_arrays, with_further_columns
 from tallymark.engine.options import Options
 from tallymark.engine.patterns import conditions_in, reference_in
 from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.reading import category_order, labels_of, read_rows
 from tallymark.engine.schema import Schema
-from tallymark.engine.selection import Arguments, Given, Named, Selection, is_names, select
-from tallymark.engine.training_rows import with_reference
+from tallymark.engine.selection import Arguments, Given, Named, Selection, is_names, select, slicings_in
+from tallymark.engine.training_rows import Inferred, with_reference
 from tallymark.evidence.totals import Cells, refuse_totals
 from tallymark.inputs.aliases import ArrayLike
 from tallymark.inputs.column import Column
 from tallymark.inputs.conditions import ALL_MET, Condition, Unmet, meeting
 from tallymark.inputs.containers import is_sparse, library_of, read_column
 from tallymark.inputs.numbers import indexes_differ
+from tallymark.inputs.rows import ROW, Rows
+from tallymark.inputs.slicings import Slicing
 from tallymark.inputs.words import spelled
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.threads import chunks
@@ -62,14 +66,13 @@ class Frame(NamedTuple):
 
     @property
     def outline(self) -> Outline:
-        return Outline(THE_DATA, self.columns, self.head, self.pieces, self.first_row)
+        return Outline(THE_DATA, self.columns, self.head, self.pieces, self.first_rows)
 
     def head(self, names: Sequence[str]) -> list[list[object]]:
         return [_cells(self.get(name), 0, HEAD_ROWS) for name in names]
 
-    def first_row(self, names: Sequence[str]) -> dict[str, object]:
-        columns = ((name, self.get(name)) for name in names)
-        return {name: cell for name, own in columns if _is_column(own) for cell in _cells(own, 0, 1)}
+    def first_rows(self, names: Sequence[str]) -> dict[str, list[object]]:
+        return {name: _cells(own, 0, GLANCED_ROWS) for name in names if _may_be_text(own := self.get(name))}
 
     def pieces(self, names: Sequence[str]) -> Iterator[list[Column]]:
         sources = [self.get(name) for name in names]
@@ -82,8 +85,10 @@ class Frame(NamedTuple):
         return ["" if cell is None or str(cell) in ("nan", "<NA>") else str(cell) for cell in cells]
 
 
-def _is_column(values: ArrayLike) -> bool:
+def _may_be_text(values: ArrayLike) -> bool:
     """A dict of columns may hold other things beside them."""
+    if re.match("(u?int|float|bool|date)", str(getattr(values, "dtype", "")), re.IGNORECASE):
+        return False
     return (
         isinstance(values, list | tuple)
         or getattr(values, "ndim", 0) == 1
@@ -103,6 +108,8 @@ class Reading(NamedTuple):
     conditions: tuple[Condition, ...]
     options: Options
     reference: tuple[Condition, ...] = ()
+    slicings: tuple[Slicing, ...] = ()
+    infers_reference: bool = False
 
     @classmethod
     def of(cls, given: Arguments, columns: Sequence[str] | None, options: Options) -> Reading:
@@ -113,12 +120,27 @@ class Reading(NamedTuple):
         if is_mask(given.reference):
             reference, sources = (Condition("", True),), sources | {"": given.reference}
         selection |= {("reference", each.column): sources[each.column] for each in reference}
-        return cls(selection, conditions_in(given.where, list(sources)), options, reference)
+        conditions, slicings = conditions_in(given.where, list(sources)), slicings_in(given.by, columns)
+        return cls(selection, conditions, options, reference, slicings, isinstance(given.reference, Inferred))
 
-    def described(self, schema: Schema) -> Schema:
-        if not (self.conditions or self.reference):
-            return schema
-        return schema._replace(conditions=tuple(map(str, self.conditions)), reference=self.reference)
+    @property
+    def numbers_rows(self) -> bool:
+        return self.options.numbers_rows or any(role == "search" for role, _ in self.selection)
+
+    def cleaned(self, rows: Rows, schema: Schema, locate: Locate, unmet: Unmet, places: Array | None) -> Batch:
+        """`places` are those of the rows that met the conditions."""
+        if self.conditions or self.reference or self.slicings:
+            conditions, slicings = tuple(map(str, self.conditions)), self.slicings + schema.slicings
+            schema = schema._replace(
+                conditions=conditions,
+                reference=self.reference,
+                slicings=slicings,
+                infers_reference=self.infers_reference,
+            )
+        if not self.numbers_rows:
+            return clean(rows, schema, self.options, locate, unmet)
+        rows.columns[ROW], schema.titles[ROW] = Column(np.arange(len(rows)) if places is None else places), ROW[0]
+        return clean(rows, schema, self.options, locate, unmet)._replace(span=len(rows) + unmet.rows)
 
     @property
     def columns(self) -> list[str]:
@@ -143,18 +165,20 @@ def read_in_memory(
         given, notes = inferred(given, (frame := Frame.of(data)).outline, options)
         if is_whole_table and mask is None:
             given, notes = with_reference(given, frame.outline, notes)
+        given, notes = with_further_columns(given, frame.outline, options, notes)
         reading = Reading.of(given, frame.columns, options)
         if is_whole_table and mask is None:
             refuse_pooling(frame.outline, reading.selection, given)
         return read_frame(frame, reading, mask=mask), notes
+    given, notes = with_further_arrays(given, options)
     reading = Reading.of(given, None, options)
-    return read_frame(Frame([], _by_name(reading.selection).__getitem__), reading, mask=mask), []
+    return read_frame(Frame([], _by_name(reading.selection).__getitem__), reading, mask=mask), notes
 
 
 def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mask: ArrayLike = None) -> Batch:
     """Rows are chosen first, as the others may hold anything."""
-    selection, conditions, options, _ = reading
-    get, unmet = frame.get, ALL_MET
+    selection, conditions, options = reading[:3]
+    get, unmet, kept = frame.get, ALL_MET, None
     cells: Cells = frame.cells
     if conditions or mask is not None:
         is_met, unmet = _meeting(frame, conditions) if mask is None else _masked(mask)
@@ -172,7 +196,7 @@ def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mas
             rows.columns[key] = _with_empty_sets(column)
     if frame.columns and labels_of(rows):
         refuse_totals(list(labels_of(rows).values()), cells, locate, is_file=False)
-    return clean(rows, reading.described(schema), options, locate, unmet)
+    return reading.cleaned(rows, schema, locate, unmet, kept)
 
 
 def _of_kept(of_row: Callable[[int], Value], kept: Array) -> Callable[[int], Value]:
