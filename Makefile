@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test integrations lint bench docs
 
 demo: .venv/installed-core
 	$(BIN)/python examples/make_data.py build/examples
@@ -10,6 +10,9 @@ demo: .venv/installed-core
 
 test: .venv/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n auto --dist loadgroup
+
+integrations: .venv/installed-integrations
+	$(BIN)/python -m pytest -q examples/integrations
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

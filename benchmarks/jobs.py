@@ -185,7 +185,31 @@ for search in (ps.Apriori(), ps.DFS(ps.BitSetRepresentation)):
 print(min(times))
 """
 
+
+def lightgbm_training(name):
+    if not find_spec("lightgbm"):
+        row(name, "-", "LightGBM is not installed", "-", "-")
+        return
+    import lightgbm
+
+    random = np.random.default_rng(0)
+    features = random.normal(size=(M, 20))
+    truth = (features[:, :5].sum(1) + features[:, 5] * features[:, 6] + random.logistic(size=M) > 1).astype(int)
+    train = lightgbm.Dataset(features[: M // 2], truth[: M // 2], params={"verbose": -1}).construct()
+    valid = train.create_valid(features[M // 2 :], truth[M // 2 :]).construct()
+
+    def trained(metric, feval=None):
+        settings = {"objective": "binary", "metric": metric, "verbose": -1}
+        return lightgbm.train(settings, train, 100, valid_sets=[valid], feval=feval).best_score["valid_0"]["auc"]
+
+    def auc(score, data):
+        return "auc", metrics.roc_auc_score(data.get_label(), score, sample_weight=data.get_weight()), True
+
+    _race(name, partial(trained, "None", auc), "its own AUC", partial(trained, "auc"), 1, at_most=True)
+
+
 JOBS = {
+    "LightGBM, 100 rounds, AUC of 500,000 rows in each": lightgbm_training,
     "NDCG@10, MRR, MAP and recall@10, 10M rows": query_metrics,
     "Group AUC, 10M rows": group_auc,
     "Leaderboard by AUC, 50 models of 200,000 rows": lambda name: leaderboard(name, metrics="roc_auc"),

@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from distributed import LocalCluster
 
@@ -14,6 +15,12 @@ from benchmarks import inputs
 from benchmarks.harness import against, check_equal, duration, header, row, wanted
 
 ROWS, PIECE = 100_000_000, 10_000_000
+CASES = [
+    ("100M labels", ["--pred", "label"], 600),
+    ("100M labels, two models", ["--pred", "label", "--pred", "other_label"], 600),
+    ("100M distinct scores", ["--score", "score"], 2500),
+    ("100M distinct scores, two models", ["--score", "score", "--score", "other"], 4000),
+]
 # The high-water mark of this process alone: rusage would start from that of its parent.
 MEASURED = """
 import re, sys
@@ -25,8 +32,10 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=
 
 def _write(path, rows):
     truth, score = inputs.scores(PIECE)
-    piece = pl.LazyFrame({"y": truth, "label": (score >= 0.5).astype(int), "score": score})
-    pl.concat(piece.with_columns(pl.col("score") * (1 - at * 1e-7)) for at in range(rows // PIECE)).sink_parquet(path)
+    other = (score + np.random.default_rng(1).random(PIECE)) / 2
+    labels = {"label": (score >= 0.5).astype(int), "other_label": (other >= 0.5).astype(int)}
+    piece, scores = pl.LazyFrame({"y": truth, "score": score, "other": other} | labels), pl.col("score", "other")
+    pl.concat(piece.with_columns(scores * (1 - at * 1e-7)) for at in range(rows // PIECE)).sink_parquet(path)
 
 
 def _measure(name, path, rows, words, most_megabytes):
@@ -35,25 +44,24 @@ def _measure(name, path, rows, words, most_megabytes):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     seconds, peak = time.perf_counter() - started, int(done.stderr.split()[-1]) * 1024 / 1e6
     row(name, duration(seconds), f"{seconds / rows * 1e9:.0f} ns", against(name, peak, most_megabytes, True, " MB"))
-    (model,) = json.loads(done.stdout)["models"].values()
-    return tuple(model[metric][field] for metric in model for field in ("value", "se"))
+    result = json.loads(done.stdout)
+    tests = [each["se"] for each in result["comparisons"] if each["metric"] in ("roc_auc", "average_precision")]
+    return (*(each["value"] for model in result["models"].values() for each in model.values()), *tests)
 
 
 def run():
     header("The command on Parquet", "Time", "Per row", "Peak memory")
     with tempfile.TemporaryDirectory() as folder:
-        paths, alone = {rows: Path(folder) / f"{rows}.parquet" for rows in (ROWS // 10, ROWS)}, None
-        for rows, path in paths.items():
-            _write(path, rows)
-        if wanted(name := "100M labels"):
-            _measure(name, paths[ROWS], ROWS, ["--pred", "label"], 600)
-        if wanted(name := "100M distinct scores"):
-            alone = _measure(name, paths[ROWS], ROWS, ["--score", "score"], 2500)
-        if wanted("Dask"):
-            with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-                for rows, path in paths.items():
-                    name = f"{rows // 10**6}M distinct scores, client of two Dask workers"
-                    spread = _measure(
-                        name, path, rows, ["--score", "score", "--scheduler", cluster.scheduler_address], 500
-                    )
-            check_equal(spread, alone, "Dask against one machine")
+        path = Path(folder) / "predictions.parquet"
+        _write(path, ROWS)
+        for name, words, most_megabytes in CASES:
+            if not wanted(name):
+                continue
+            alone = _measure(name, path, ROWS, words, most_megabytes)
+            if "--score" in words:
+                with LocalCluster(
+                    n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+                ) as cluster:
+                    words = [*words, "--scheduler", cluster.scheduler_address]
+                    spread = _measure(f"{name}, client of two Dask workers", path, ROWS, words, 500)
+                check_equal(spread, alone, "Dask against one machine")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tallymark.api.accumulator import Accumulator
     from tallymark.api.entry import choose_cutoff, evaluate
     from tallymark.api.evaluation import Evaluation
+    from tallymark.api.loading import load
     from tallymark.api.matrix import from_counts
     from tallymark.api.scoring import scorer
     from tallymark.catalogue.custom import count_metric, row_metric
@@ -28,6 +29,7 @@ __all__ = [
     "count_metric",
     "evaluate",
     "from_counts",
+    "load",
     "metrics",
     "plot",
     "row_metric",
@@ -45,6 +47,7 @@ _HOMES = {
     "row_metric": "catalogue.custom",
     "evaluate": "api.entry",
     "from_counts": "api.matrix",
+    "load": "api.loading",
     "scorer": "api.scoring",
 }
 

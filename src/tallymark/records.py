@@ -7,7 +7,8 @@ Counts are sums of weights: integers without weights, floats with them.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import nan
+from math import inf, log, nan
+from operator import attrgetter
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -23,9 +24,12 @@ Outcome = Literal["better", "worse", "unclear"]
 LEAST_EVIDENCE = 5  # rows, rows of the rarer class, or clusters. With fewer there is no interval and no verdict.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Estimate:
-    """A metric's value and interval. `reason` says why the value, or else the interval, is missing."""
+    """A metric's value and interval. `reason` says why the value, or else the interval, is missing.
+
+    It formats, rounds and compares as its value. Two estimates are equal if all their fields are.
+    """
 
     value: float
     se: float = nan
@@ -36,6 +40,33 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    def __format__(self, form: str) -> str:
+        return format(self.value, form)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return _FIELDS(self) == _FIELDS(other) if isinstance(other, Estimate) else self.value == other
+
+    def __lt__(self, other: Estimate | float) -> bool:
+        return self.value < other
+
+    def __le__(self, other: Estimate | float) -> bool:
+        return self.value <= other
+
+    def __gt__(self, other: Estimate | float) -> bool:
+        return self.value > other
+
+    def __ge__(self, other: Estimate | float) -> bool:
+        return self.value >= other
+
+
+_FIELDS = attrgetter(*Estimate.__dataclass_fields__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +111,15 @@ class MetricInfo:
     has_interval: bool = True  # if the rows allow one
     ideal: float = 0.0
     is_idle: bool = False  # It comes from a default cut-off that flags nobody, so pages leave it out.
+    is_ratio: bool = False
+
+    def distance(self, value: float) -> float:
+        return distance(value, self.ideal, self.is_ratio)
+
+
+def distance(value: float, ideal: float, is_ratio: bool) -> float:
+    """A ratio of 2 is as far from 1 as a ratio of 1/2."""
+    return abs(log(value) if value else inf) if is_ratio else abs(value - ideal)
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,11 +89,7 @@ def test_what_needs_all_rows_says_so(client, frame):
     assert tuned.value == local.cutoffs["a"].in_sample["f1"].value and np.isnan(tuned.low) and "machine" in tuned.reason
     assert spread.cutoffs["a"].threshold == local.cutoffs["a"].threshold and "one machine" in spread.cutoffs["a"].reason
     tests = {test.metric: test for test in spread.report.comparisons}
-    assert (
-        "one machine" in str(tests["roc_auc"].reason)
-        and "one machine" in str(tests["f1"].reason)
-        and "not tested" in spread.verdict
-    )
+    assert tests["roc_auc"].reason is None and "one machine" in str(tests["f1"].reason)
     assert not spread.record_checks("f1>=0")
     clustered = tallymark.evaluate("y", score="a", cluster="g", data=partitioned(frame))["roc_auc"]
     assert clustered.value == local["roc_auc", "a"].value and "one machine" in clustered.reason

@@ -82,7 +82,7 @@ def wide_frame():
         ({"truth": "y", "score": "s1", "where": ["g>=2", "c!=a"], "by": "g"}, None),
         ({"truth": "c", "pred": ["c1", "c2"], "count": "g", "weight": "w"}, False),
         ({"truth": "sets", "pred": "other sets", "tags": "|", "by": "g"}, False),
-        ({"truth": "y", "score": ["s1", "s2"]}, True),
+        ({"truth": "y", "score": ["s1", "s2"]}, False),
         ({"truth": "y", "score": "s1", "cutoff": "f1"}, True),
         ({"truth": "c", "pred": "c1", "cluster": "w"}, True),
     ],

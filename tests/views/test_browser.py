@@ -75,7 +75,10 @@ def test_nothing_is_cut_off_on_a_phone_a_desktop_or_paper(show, case, lang):
 
 
 def test_hostile_labels_are_inert_even_without_the_pages_security_policy(show):
-    page = show('<meta charset="utf-8">' + html.notebook(factory.hostile()))
+    card = show('<meta charset="utf-8">' + html.notebook(factory.hostile()))
+    assert card.locator("script, img, a, [onerror]").count() == 0
+    assert card.locator(".tm-finding").all_text_contents() == [printable(label) for label in factory.HOSTILE]
+    page = show(html.render(factory.hostile()).replace("Content-Security-Policy", "none"))
     assert page.locator("script, img, a:not(nav a), [onerror]").count() == 0
     assert page.locator(".tm-findings li").all_text_contents() == [printable(label) for label in factory.HOSTILE]
     assert {"$x$", "</text></svg>"} <= set(page.locator("svg text").all_text_contents())

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, TypeVar
 from tallymark.catalogue.record import Situation
 from tallymark.display import formats
 from tallymark.display.parts import Row
+from tallymark.display.tables import Json
 from tallymark.display.text import Words
 from tallymark.messages.message import LONE_MODEL, Message, Text
 from tallymark.records import Check, Comparison, Finding, Label, MetricInfo, ModelResult, Placing, TaskName
 
 if TYPE_CHECKING:
     from tallymark.analyses.section import Section
+
+FORMAT = 1  # of the JSON
 
 Kind = TypeVar("Kind", bound="Section")
 
@@ -59,6 +62,7 @@ class Report:
     reference_rows: int
     prevalence: float | None
     checks: list[Check] = field(default_factory=list)
+    saved: Json | None = None  # the document that it was loaded from
 
     def section(self, kind: type[Kind]) -> Kind:
         return next(section for section in self.sections if isinstance(section, kind))

@@ -63,7 +63,7 @@ def analyse(
     positives, positive_weight = (None, math.nan) if data.positive is None else data.whole.size_of(data.positive)
     queries = data.schema.queries
     constant = measured.trivial.get(measured.headline.name)
-    return Report(
+    report = Report(
         task=data.task.name,
         task_title=data.task.full_title,
         situation=data.task.situation(data),
@@ -101,6 +101,11 @@ def analyse(
         reference_rows=(data.reference.with_pending or data.reference).input_rows if data.reference else 0,
         prevalence=data.options.prevalence,
     )
+    if data.saved_baseline is None:
+        return report
+    from tallymark.analyses.saved.baseline import against_saved
+
+    return against_saved(report, measured, data.saved_baseline)
 
 
 def _sections(measured: Measurements) -> list[Section]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from tallymark.analyses.cutoffs import Cutoffs
 from tallymark.analyses.report import Report, comparison_of
 from tallymark.analyses.slices import Slices
 from tallymark.analyses.slices.layout import can_be_judged, has_enough_rows
@@ -159,6 +160,8 @@ def _figure_of(report: Report, requirement: Requirement, model: ModelResult) -> 
     if requirement.of_difference:
         return comparison_of(report.comparisons, model.name, name) or lacking
     estimate = model.metrics.get(name, lacking)
+    if report.saved and (cutoff := report.section(Cutoffs).by_model.get(model.name)):
+        estimate = cutoff.held_out.get(name, estimate)  # The first release kept the cross-fitted figures apart.
     if report.leaderboard and name == report.metrics[0].name and (requirement.of_best or report.checks_the_best):
         estimate = report.leaderboard[0].estimate
     if model.flattered and estimate.reason == model.flattered and (metric is None or metric.reads == "labels"):

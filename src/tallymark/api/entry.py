@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tallymark.analyses.cutoffs import cutoff_of
@@ -40,7 +42,7 @@ def evaluate(
     value: Given = None,
     id: Given = None,
     model_column: Given = None,
-    baseline: str | None = None,
+    baseline: str | os.PathLike[str] | None = None,
     fold: Given = None,
     query: Given = None,
     where: Given = None,
@@ -96,7 +98,7 @@ def evaluate(
     model_column
         In a long table, the column that names each row's model.
     baseline
-        The model that the others are compared with, if not the first.
+        The model that the others are compared with, if not the first; or the path of a saved JSON result.
     fold
         The columns that give each out-of-fold prediction's fold. Every metric is then the mean over the folds.
     query
@@ -179,6 +181,7 @@ def run(
         # Whoever names a few metrics of a small sample is probably in a loop, and may never look at the rest.
         asks_for_more = data.options.metrics is None or data.options.of_analyses or data.schema.having("by")
         report = analyse(data, command, is_own_copy and not (asks_for_more or data.schema.having("search")), with_rows)
+        paths += (Path(data.saved_baseline),) if data.saved_baseline else ()
         return Evaluation(report, data.options.lang, paths, partial(_measured_again, arguments))
 
 

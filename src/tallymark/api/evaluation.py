@@ -18,6 +18,7 @@ from tallymark.analyses.cutoffs.records import Cutoff
 from tallymark.analyses.report import Report
 from tallymark.api.checks import judge, parse_check
 from tallymark.catalogue import Metric, metric_named
+from tallymark.catalogue.reasons import LACKS
 from tallymark.display.text import printable
 from tallymark.engine.limits import MOST_MATRIX_CLASSES
 from tallymark.engine.options import require_choice, require_whole
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 Key = str | Metric | tuple[str | Metric, str]
 Again = Callable[[], contextlib.AbstractContextManager[Measurements]]
+NEEDED_OPTIONS = {"cost": "cost_fp= and cost_fn=", "psi": "reference="}
 Record = TypeVar("Record", Estimate, Cutoff, Finding, Check)
 
 
@@ -75,6 +77,8 @@ class Evaluation:
     samples: pl.DataFrame
     gaps: pl.DataFrame
     bands: pl.DataFrame
+    band_shares: pl.DataFrame
+    outputs: pl.DataFrame
     swaps: pl.DataFrame
     found_slices: pl.DataFrame
     group_gaps: pl.DataFrame
@@ -93,19 +97,53 @@ class Evaluation:
     def __getitem__(self, key: Key) -> Estimate:
         """`result["roc_auc"]`, or with several models `result["roc_auc", "challenger"]`."""
         metric, name = self._named(key)
+        if not any(metric in model.metrics for model in self.report.models):
+            raise KeyError(self._why_absent(metric, self.report.focus))
         if name is None and len(self.report.models) > 1:
             raise KeyError(
                 f"There are several models ({listed(self.models)}). Write result[{metric!r}, {self.models[-1]!r}]."
             )
-        model = self._model(name)
-        if metric not in model.metrics:
-            raise KeyError(
-                f"{model.name!r} has no {metric!r}. Add it to metrics=, or choose from {', '.join(model.metrics)}."
-            )
+        if metric not in (model := self._model(name)).metrics:
+            raise KeyError(self._why_absent(metric, model))
         return in_words(model.metrics[metric], self.lang)
 
+    def _why_absent(self, name: str, model: ModelResult) -> str:
+        has = f"It has {', '.join(model.metrics)}."
+        try:
+            metric = metric_named(name)
+        except InputError:
+            hint = f"Write result.{name}." if name in dir(self) else has
+            return f"{name!r} is no metric of this result. {hint}"
+        if self.report.saved is not None:
+            return f"The saved result has no {name!r} for {model.name!r}. {has}"
+        if self.report.situation not in metric.situations:
+            needs_positive = self.task == "binary" and "positive" in metric.situations
+            return f"{name!r} " + ("needs positive=." if needs_positive else f"is no metric of this task. {has}")
+        if name in NEEDED_OPTIONS:
+            return f"{name!r} was not computed. Pass {NEEDED_OPTIONS[name]}, and name it in any metrics= that you give."
+        if metric.reads in LACKS and metric.reads not in model.inputs:
+            return f"{model.name!r} has no {name!r}: {LACKS[metric.reads]}. {has}"
+        return f"{name!r} was not computed. Add it to metrics=. {has}"
+
+    def keys(self) -> list[str | tuple[str, str]]:
+        """What it can be indexed by, so that `dict(result)` has every estimate."""
+        models = self.report.models
+        return [(name, model.name) if models[1:] else name for model in models for name in model.metrics]
+
+    def __iter__(self) -> Iterator[str | tuple[str, str]]:
+        return iter(self.keys())
+
+    def flat(self, prefix: str = "") -> dict[str, float]:
+        """The values, for a tracker: "roc_auc", or with several models "challenger/roc_auc". Undefined is NaN."""
+        models = self.report.models
+        return {
+            prefix + (f"{model.name}/{name}" if models[1:] else name): float(estimate.value)
+            for model in models
+            for name, estimate in model.metrics.items()
+        }
+
     def __getattr__(self, name: str) -> pl.DataFrame:
-        for section in () if name.startswith("_") or name == "report" else self.report.sections:
+        for section in () if name.startswith("_") or name == "report" else list(self.report.sections)[::-1]:
             if table := section.tables(self.report).get(name):
                 from tallymark.views.frames import frame
 
@@ -225,7 +263,7 @@ class Evaluation:
                     "该结果无法回溯到原始样本。请对 evaluate 直接返回的结果调用。",
                 )
             with self._again() as measured:
-                for model in self.report.models:
+                for model in self.report.models[bool(measured.data.saved_baseline) :]:
                     now = measured.results.get(model.name, ModelResult("", {})).metrics
                     if any(repr(now[name].value) != repr(model.metrics[name].value) for name in now) or not now:
                         raise InputError(
@@ -260,6 +298,11 @@ class Evaluation:
         from tallymark.views import plots
 
         with in_language(lang or self.lang):
+            if self.report.saved is not None:
+                raise InputError(
+                    "A saved result has no plots. Evaluate the predictions again to draw one.",
+                    "已保存的结果不含图形。请重新评估预测结果后再绘图。",
+                )
             return plots.draw(self.report, kind, ax, self._language(lang), model)
 
     def to_dict(self, *, lang: str | None = None) -> dict[str, Any]:

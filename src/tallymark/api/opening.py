@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tallymark.engine.collector import collect
-from tallymark.engine.conventions import Outline, inferred
 from tallymark.engine.data import TalliedData
-from tallymark.engine.drivers.memory import THE_DATA, Frame, Reading, is_mask, read_in_memory
-from tallymark.engine.further_columns import with_further_columns
+from tallymark.engine.drivers.memory import Frame, Reading, is_mask, planned, read_frame, read_in_memory
 from tallymark.engine.options import Options
-from tallymark.engine.pooling import refuse_pooling
 from tallymark.engine.selection import Arguments, Named
 from tallymark.engine.source import MemorySource
-from tallymark.engine.training_rows import with_reference
 from tallymark.inputs.aliases import ArrayLike
-from tallymark.inputs.column import Column
 from tallymark.messages.errors import InputError, OptionError
 from tallymark.messages.message import Message, Option
 from tallymark.tasks.inferring import plan_task
 
 if TYPE_CHECKING:
     from tallymark.engine.drivers.files import Progress
+    from tallymark.engine.drivers.lazy import LazyTable
     from tallymark.sources.layout import LabelCase
 
 COPIED_VALUES = 1 << 15  # Rows this small are copied, so that a result can go back to them later.
@@ -66,8 +62,15 @@ def tallied(
                 given=Option(name),
             )
     if is_dask:
-        with _tallied_frame(data, given, options, reading.scheduler) as collected:
-            yield Opened(collected)
+        require_dask(options)
+        from tallymark.engine.drivers.dask import connected
+        from tallymark.engine.drivers.dask_frames import DaskTable
+
+        with connected(reading.scheduler):
+            yield Opened(_tallied_table(DaskTable(data), given, options, is_dask))
+        return
+    if data is not None and (table := _lazy_table(data)):
+        yield Opened(_tallied_table(table, given, options, is_dask))
         return
     batch, notes = read_in_memory(given, data, options, is_whole_table=True)
     is_small = sum(column.values.size for column in batch.kept.columns.values()) <= COPIED_VALUES
@@ -77,36 +80,36 @@ def tallied(
     yield Opened(collected, is_own_copy=is_small)
 
 
-@contextlib.contextmanager
-def _tallied_frame(
-    frame: ArrayLike, given: Arguments, options: Options, scheduler: str | None
-) -> Iterator[TalliedData]:
-    require_dask(options)
-    from tallymark.engine.drivers.dask import DaskSource, Partitions, connected
+def _lazy_table(data: ArrayLike) -> LazyTable | None:
+    if isinstance(data, Mapping):
+        return None
+    import narwhals
 
-    names = {str(name): name for name in frame.columns}
+    if not isinstance(frame := narwhals.from_native(data, pass_through=True), narwhals.LazyFrame):
+        return None
+    if frame.implementation.is_pyspark() or frame.implementation.is_pyspark_connect():
+        from tallymark.engine.drivers.spark import SparkTable
 
-    def head(columns: Sequence[str]) -> list[list[object]]:
-        return Frame.of(frame[[names[name] for name in columns]].partitions[0].compute()).outline.head(columns)
+        return SparkTable(data)
+    from tallymark.engine.drivers.lazy import LazyTable
 
-    def pieces(columns: Sequence[str]) -> Iterator[list[Column]]:
-        for partition in frame[[names[name] for name in columns]].partitions:
-            yield from Frame.of(partition.compute()).pieces(columns)
+    return LazyTable(data)
 
-    def first_rows(columns: Sequence[str]) -> dict[str, list[object]]:
-        return Frame.of(frame[[names[name] for name in columns]].partitions[0].compute()).first_rows(columns)
 
-    with connected(scheduler):
-        outline = Outline(THE_DATA, list(names), head, pieces, first_rows)
-        given, notes = inferred(given, outline, options)
-        given, notes = with_reference(given, outline, notes)
-        given, notes = with_further_columns(given, outline, options, notes)
-        require_names(given, reading := Reading.of(given, list(names), options), Message("a Dask frame", "Dask 数据框"))
-        refuse_pooling(outline, reading.selection, given)
-        partitions = frame[[names[name] for name in reading.columns]].to_delayed()
-        data = collect(DaskSource(list(partitions), Partitions(reading, None)), options, plan_task)
-        data.notes = notes
-        yield data
+def _tallied_table(table: LazyTable, given: Arguments, options: Options, is_dask: bool) -> TalliedData:
+    mask = given.where if is_mask(given.where) else None
+    reading, notes = planned(given, table.outline, options, is_whole_table=True)
+    if is_dask:
+        require_names(given, reading, Message("a Dask frame", "Dask 数据框"))
+    if mask is None and all(isinstance(each, Named) for each in reading.selection.values()):
+        source = table.source(reading)
+    else:  # Arrays beside it are matched by position.
+        source = MemorySource(
+            read_frame(Frame.of(table.whole(reading.columns) if reading.columns else {}), reading, mask=mask)
+        )
+    data = collect(source, options, plan_task)
+    data.notes = notes
+    return data
 
 
 def require_names(given: Arguments, reading: Reading, source: Message) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from math import inf, isfinite, log
+from math import inf, isfinite
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex
 
 from tallymark.catalogue.reasons import BY_FORMULA, ONE_CLASS
@@ -25,6 +25,7 @@ from tallymark.inference.walk import ScanEstimator
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.ranking import StepSum
 from tallymark.messages.message import Message
+from tallymark.records import distance
 from tallymark.tallies.counts import Quantity
 from tallymark.tallies.errors import LOSSES
 from tallymark.tallies.means import ConstantRow
@@ -114,8 +115,7 @@ class Metric(Entry):
         return Message(*self.title)
 
     def distance(self, value: float) -> float:
-        """From the ideal. A ratio of 2 is as far from 1 as a ratio of 1/2."""
-        return abs(log(value) if value else inf) if self.is_ratio else abs(value - self.ideal)
+        return distance(value, self.ideal, self.is_ratio)
 
     @property
     def is_ratio(self) -> bool:

@@ -58,7 +58,7 @@ FLAGS = {
     "several models": [
         Flag("--id", "COLUMN", "+ pairs rows; files are joined on it, and each later one is a model"),
         Flag("--model-column", "COLUMN", "names each row's model, in a long table"),
-        Flag("--baseline", "MODEL", "the one to compare the others with (the first)"),
+        Flag("--baseline", "MODEL", "the one to compare with (the first), or a saved .json"),
         Flag("--fold", "COLUMN", "+ each row's fold; metrics are means over folds"),
         Flag("--query", "COLUMN", "rank within each of its values"),
     ],

@@ -80,6 +80,10 @@ COMMON = Phrasebook(
             "为控制文件大小，省略了 {count} 张图表。",
         ),
         "page.scroll": ("{title}: scroll sideways to see it all.", "{title}：左右滑动可查看全图。"),
+        "card.more": (
+            'print(result) adds classes and slices, and result.save("report.html") the plots.',
+            'print(result) 可查看各类别和分组，result.save("report.html") 可得到含图的完整报告。',
+        ),
         "page.made_with": ("Made with tallymark {version}", "由 tallymark {version} 生成"),
         "direction.higher": ("Higher is better.", "越高越好。"),
         "direction.lower": ("Lower is better.", "越低越好。"),

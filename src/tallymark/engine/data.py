@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -13,21 +13,28 @@ from tallymark.engine.groups import EVERYTHING, Group, folds_of, rows_of
 from tallymark.engine.limits import WEIGHT_RANGE, check_classes_in_slices, check_folds_in_slices, check_slices
 from tallymark.engine.options import Options
 from tallymark.engine.schema import Schema
-from tallymark.engine.source import Merge, Source
+from tallymark.engine.source import Merge, Places, Source
 from tallymark.engine.tallies import GroupTallies, Tallies, Tally, present
 from tallymark.engine.values import ValueSummary
+from tallymark.inference.ranking_influence import Ranking
 from tallymark.inference.row_variance import Request, variances
-from tallymark.inputs.rows import FOLD, Rows
+from tallymark.inference.walk import Reader
+from tallymark.inputs.column import Column
+from tallymark.inputs.rows import FOLD, Key, Rows
 from tallymark.inputs.words import natural_key
 from tallymark.messages.errors import InputError
 from tallymark.messages.message import Text
 from tallymark.records import Label
+from tallymark.tallies.score_rows import tally_scores
+from tallymark.tallies.scores import ScoreTally
 
 if TYPE_CHECKING:
     from tallymark.tasks.base import Task
 
 Requests = dict[Group, dict[Hashable, Request]]
 Variances = dict[Group, dict[Hashable, float]]
+Rankings = dict[Group, dict[Key, Ranking]]
+Reads = dict[Group, dict[Key, Reader]]
 
 
 @dataclass
@@ -66,6 +73,12 @@ class TalliedData:
     def input_rows(self) -> int:
         """Before each query became one."""
         return self.schema.queries.rows if self.schema.queries else self.whole.size.rows
+
+    @property
+    def saved_baseline(self) -> str | None:
+        """The path of a saved result. A model of that name wins."""
+        name = self.options.baseline
+        return name if name and name.lower().endswith(".json") and name not in self.schema.models else None
 
     @cached_property
     def positive(self) -> Label | None:
@@ -110,18 +123,21 @@ class TalliedData:
         )
         return [found[group] for group in groups]
 
-    def variances(self, requests: Requests) -> Variances:
+    def variances(self, requests: Requests, rankings: Rankings) -> Variances:
         """These take a second pass over the rows. There are none if the rows are gone."""
         if self.source is None or not requests:
             return {}
-        return self.source.map_reduce(partial(_variances_in, self.arranged, requests), _add_variances)
+        reads = {group: {key: each.read for key, each in rankings.get(group, {}).items()} for group in requests}
+        work = partial(_variances_in, self.arranged, requests, reads)
+        if needed := {key: each for group in requests for key, each in rankings.get(group, {}).items()}:
+            return self.source.map_placed(needed, partial(_scores_in, self.arranged, reads), work, _add_variances)
+        return self.source.map_reduce(partial(work, {}), _add_variances)
 
 
 def _in_groups(
     arrange: Callable[[Rows], Rows], groups: Sequence[Group], tally: Callable[[Rows], Tally], batch: Batch
 ) -> dict[Group, Tally]:
-    parts = ((group, rows_of(group, arrange(batch.kept))) for group in groups if len(batch.kept))
-    return {group: tally(rows) for group, rows in parts if rows is not None}
+    return {group: tally(rows) for group, rows in _parts(arrange, groups, batch)}
 
 
 def _by_group(merge: Merge[Tally], parts: Sequence[dict[Group, Tally]]) -> dict[Group, Tally]:
@@ -129,12 +145,25 @@ def _by_group(merge: Merge[Tally], parts: Sequence[dict[Group, Tally]]) -> dict[
     return {group: merge([part[group] for part in parts if group in part]) for group in groups}
 
 
-def _variances_in(arrange: Callable[[Rows], Rows], requests: Requests, batch: Batch) -> Variances:
-    if not len(batch.kept):
-        return {}
-    rows = arrange(batch.kept)
-    parts = {group: rows_of(group, rows) for group in requests}
-    return {group: variances(part, requests[group]) for group, part in parts.items() if part is not None}
+def _parts(arrange: Callable[[Rows], Rows], groups: Iterable[Group], batch: Batch) -> Iterator[tuple[Group, Rows]]:
+    for group in groups if len(batch.kept) else ():
+        if (rows := rows_of(group, arrange(batch.kept))) is not None:
+            yield group, rows
+
+
+def _scores_in(arrange: Callable[[Rows], Rows], reads: Reads, batch: Batch) -> dict[Key, ScoreTally]:
+    parts = _parts(arrange, reads, batch)
+    return {key: tally_scores(*read(rows)) for group, rows in parts for key, read in reads[group].items()}
+
+
+def _variances_in(
+    arrange: Callable[[Rows], Rows], requests: Requests, reads: Reads, places: Places, batch: Batch
+) -> Variances:
+    found = {}
+    for group, rows in _parts(arrange, requests, batch):
+        placed = {key: Column(places[key](*read(rows))) for key, read in reads[group].items()}
+        found[group] = variances(Rows(rows.columns | placed) if placed else rows, requests[group])
+    return found
 
 
 def _add_variances(parts: Sequence[Variances]) -> Variances:

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar, cast
 
 from tallymark.engine.cleaning import Batch
 from tallymark.engine.tallies import Tallies
+from tallymark.inference.ranking_influence import Ranking, of_some_rows
+from tallymark.inputs.rows import Key
+from tallymark.kernels.compiling import Array
+from tallymark.tallies.scores import ScoreTally
 
 Result = TypeVar("Result")
 Rest = TypeVar("Rest")
 Merge = Callable[[Sequence[Result]], Result]  # It must take any number of parts, and none.
 
+Places = Mapping[Key, Callable[[Array, Array], Array]]  # by ranking: the ψ of rows, from their classes and scores
+Ask = Callable[[Batch], dict[Key, ScoreTally]]  # by ranking: the scores that a batch wants placed
+
+PLACING_SCANS = 8  # Placing a batch scans every score, so batches are joined until there are about this many.
 UNMERGED_BYTES, UNMERGED_PARTS = 100_000_000, 64
 
 
@@ -31,6 +40,21 @@ class Source:
     ) -> tuple[Tallies, Rest]:
         """`map_reduce`, for results that may be too large to bring together."""
         return self.map_reduce(function, merge)
+
+    def map_placed(
+        self, rankings: dict[Key, Ranking], ask: Ask, function: Callable[[Places, Batch], Result], merge: Merge[Result]
+    ) -> Result:
+        """`map_reduce`, for a function that needs each row's place among all rows. These rankings are at hand."""
+        places = {
+            key: partial(of_some_rows, tally, shifts, tally.totals()["weight"])
+            for key, (tally, shifts, _) in rankings.items()
+        }
+        largest = max(cast(ScoreTally, each.tally).size for each in rankings.values())
+        return self.in_batches_of(largest // PLACING_SCANS).map_reduce(partial(function, places), merge)
+
+    def in_batches_of(self, rows: int) -> Source:
+        """At least so many, where that can be done."""
+        return self
 
     def in_memory(self, most_bytes: float) -> Source:
         """The same rows held in memory, if that can be done within the limit. Otherwise this source."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from tallymark.engine.groups import Group
 from tallymark.evidence.scores import ScoresByLabel
+from tallymark.inputs.rows import Key
 from tallymark.records import Label
 from tallymark.tallies.confusion import LabelTally
 from tallymark.tallies.errors import ErrorTally
@@ -92,6 +93,10 @@ def present(tally: Tally | None) -> Tally:
 
 def merge_tallies(parts: Sequence[Tallies]) -> Tallies:
     return _merged(parts) if parts else Tallies({})
+
+
+def merge_scores(parts: Sequence[dict[Key, ScoreTally]]) -> dict[Key, ScoreTally]:
+    return _merged(parts) or {}
 
 
 def _merged(parts: Sequence[Any]) -> Any:

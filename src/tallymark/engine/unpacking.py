@@ -10,9 +10,10 @@ import numpy as np
 
 from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch
 from tallymark.engine.limits import MOST_UNPACKED_BYTES
-from tallymark.engine.source import MemorySource, Merge, Rest, Result, Source
-from tallymark.engine.tallies import Tallies
-from tallymark.inputs.rows import COUNT, Rows
+from tallymark.engine.source import Ask, MemorySource, Merge, Places, Rest, Result, Source
+from tallymark.engine.tallies import Tallies, merge_scores
+from tallymark.inference.ranking_influence import Ranking
+from tallymark.inputs.rows import COUNT, Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.errors import InputError
 
@@ -47,6 +48,12 @@ class Unpacked(Source):
     ) -> tuple[Tallies, Rest]:
         return self.packed.tally(partial(self.unpacking.apply, function, merge), merge)
 
+    def map_placed(
+        self, rankings: dict[Key, Ranking], ask: Ask, function: Callable[[Places, Batch], Result], merge: Merge[Result]
+    ) -> Result:
+        asking = partial(self.unpacking.apply, ask, merge_scores)
+        return self.packed.map_placed(rankings, asking, partial(_with_places, self.unpacking, function, merge), merge)
+
     def in_memory(self, most_bytes: float) -> Source:
         held = self.packed.in_memory(most_bytes)
         if held.whole is None or (size := self.unpacking.size(held.whole)) > most_bytes:
@@ -54,13 +61,23 @@ class Unpacked(Source):
         if size > MOST_UNPACKED_BYTES:
             raise InputError(
                 "This needs the rows side by side, and spelt out they would take {size:,.1f} GB, over the limit of "
-                "{most:g}. Leave out paired tests of ranking, clusters and tuned cut-offs, or pass fewer rows.",
+                "{most:g}. Leave out clusters and tuned cut-offs, or pass fewer rows.",
                 "这需要把所有行放在一起，而展开后将占用 {size:,.1f} GB，超过 {most:g} GB 的上限。"
-                "请去掉排序指标的配对检验、群组和阈值调优，或减少行数。",
+                "请去掉群组和阈值调优，或减少行数。",
                 size=size / 1e9,
                 most=MOST_UNPACKED_BYTES / 1e9,
             )
         return MemorySource(self.unpacking.whole(held.whole))
+
+
+def _with_places(
+    unpacking: Unpacking,
+    function: Callable[[Places, Batch], Result],
+    merge: Merge[Result],
+    places: Places,
+    batch: Batch,
+) -> Result:
+    return unpacking.apply(partial(function, places), merge, batch)
 
 
 def _of_glance(unpacking: Unpacking, function: Callable[[Batch], Result], batch: Batch) -> Result:

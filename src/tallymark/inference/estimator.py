@@ -12,13 +12,14 @@ import numpy as np
 
 from tallymark.formulas.rates import divide
 from tallymark.inference.intervals import Limits
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.rows import Key, Rows
 from tallymark.kernels.compiling import Array
 from tallymark.messages.message import Message
 from tallymark.tallies.counts import Quantity
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import Metric
+    from tallymark.inference.ranking_influence import Ranking
 
 Measured = TypeVar("Measured", bound="Metric")  # the kind of record that an estimator is for
 Influence = Callable[[Rows], Array]
@@ -84,8 +85,12 @@ class Estimator(Generic[Measured]):
         return None
 
     def influence(self, metric: Measured, group: int, rows: Rows | None) -> Influence | None:
-        """ψ for any block of a group's rows. None if that takes all its `rows` at hand, and they are not."""
+        """ψ for any block of a group's rows, which are all in `rows` if they are at hand."""
         raise NotImplementedError
+
+    def rankings(self, metric: Measured, group: int) -> dict[Key, Ranking]:
+        """Without `rows`, the influence reads each row's place in these from the columns of these names."""
+        return {}
 
     def share_tested(self, metric: Measured) -> Quantity:
         """The share of the rows that a perfect score would rest on."""
@@ -153,14 +158,19 @@ class MeanOverParts(Estimator[Measured]):
             return each.mean(0)
         return divide((np.nansum(each, 0), np.count_nonzero(~np.isnan(each), axis=0)))
 
-    def influence(self, metric: Measured, group: int, rows: Rows | None) -> Influence | None:
+    def _counted(self, metric: Measured, group: int) -> list[Estimator[Measured]]:
         is_skipped = np.isnan(self._each(metric)[:, group]) & self.skips_undefined
-        counted = list(itertools.compress(self.estimators, ~is_skipped))
-        parts = [part for estimator in counted if (part := estimator.influence(metric, group, None))]
-        if len(parts) == len(counted):
-            return partial(_mean_of, parts)
-        if rows is None:
-            return None
+        return list(itertools.compress(self.estimators, ~is_skipped))
+
+    def rankings(self, metric: Measured, group: int) -> dict[Key, Ranking]:
+        each = (estimator.rankings(metric, group) for estimator in self._counted(metric, group))
+        return {key: ranking for own in each for key, ranking in own.items()}
+
+    def influence(self, metric: Measured, group: int, rows: Rows | None) -> Influence | None:
+        counted = self._counted(metric, group)
+        if rows is None or not self.rankings(metric, group):
+            parts = [part for estimator in counted if (part := estimator.influence(metric, group, None))]
+            return partial(_mean_of, parts) if len(parts) == len(counted) else None
 
         def of_all_rows() -> Array:
             total = np.zeros(len(rows))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,14 +16,16 @@ from tallymark.inference.bootstrap import resample_ranking
 from tallymark.inference.distributions import critical_value
 from tallymark.inference.estimator import Bounds, Caution, Influence, Measured, Spread, Strata, stored
 from tallymark.inference.intervals import Limits, unbiasing
+from tallymark.inference.ranking_influence import Ranking
 from tallymark.inference.walk import Reader, ScanEstimator, read_once
-from tallymark.inputs.rows import Rows
+from tallymark.inputs.rows import Key, Rows
 from tallymark.kernels.compiling import Array
 
 if TYPE_CHECKING:
     from tallymark.catalogue.record import GapMetric, RankMetric
 
 GAP_NOISE, GAP_UNSEEN_STEP = 0.3, 0.5
+_NUMBERS = itertools.count()
 
 
 class OrderEstimator(ScanEstimator[Measured]):
@@ -75,16 +78,27 @@ class RankEstimator(OrderEstimator["RankMetric"]):
         return Strata(partial(_is_positive, self.walk.read), *self.walk.class_sizes[:, group].tolist())
 
     def influence(self, metric: RankMetric, group: int, rows: Rows | None) -> Influence | None:
-        placements = self.walk.placements[group]
-        if rows is None or _basis(metric) not in placements:
+        if not (rankings := self.rankings(metric, group)):
             return None
-
-        def of_rows() -> Array:
-            shifts = {placement.rule: self._shifts(name, group) for name, placement in placements.items()}
-            return ranking_influence.of_rows(self.walk.tallies[group], shifts, *self.walk.read(rows))
-
-        values = rows.derived((self, "influence"), of_rows)[:, list(placements).index(_basis(metric))]
+        ((key, (tally, shifts, read)),) = rankings.items()
+        column = list(shifts).index(self.walk.placements[group][_basis(metric)].rule)
+        if rows is None:
+            return partial(_placed, key, column, metric.slope)
+        values = rows.derived(key, lambda: ranking_influence.of_rows(tally, shifts, *read(rows)))[:, column]
         return partial(stored, values) if metric.slope == 1 else lambda block: metric.slope * stored(values, block)
+
+    def rankings(self, metric: RankMetric, group: int) -> dict[Key, Ranking]:
+        if _basis(metric) not in (placements := self.walk.placements[group]):
+            return {}
+        if group not in self._rankings:
+            shifts = {placement.rule: self._shifts(name, group) for name, placement in placements.items()}
+            ranking = Ranking(self.walk.tallies[group], shifts, self.walk.read)
+            self._rankings[group] = {("placed", str(next(_NUMBERS))): ranking}
+        return self._rankings[group]
+
+    @cached_property
+    def _rankings(self) -> dict[int, dict[Key, Ranking]]:
+        return {}
 
     def _shifts(self, name: str, group: int) -> Array:
         result = self.walk.results[group]
@@ -102,6 +116,10 @@ class RankEstimator(OrderEstimator["RankMetric"]):
 
 def _basis(metric: RankMetric) -> str:
     return (metric.basis or metric).name
+
+
+def _placed(key: Key, column: int, slope: float, block: Rows) -> Array:
+    return slope * block[key][:, column]
 
 
 def _is_positive(read: Reader, block: Rows) -> Array:

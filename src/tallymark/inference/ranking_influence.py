@@ -11,8 +11,10 @@ import numpy as np
 from tallymark.formulas import ranking
 from tallymark.formulas.ranking import Scan
 from tallymark.formulas.rates import or_zero
+from tallymark.inputs.rows import Rows
 from tallymark.kernels.compiling import Array
 from tallymark.kernels.influence import move_precisions
+from tallymark.tallies.ordering import sort_with_rows
 from tallymark.tallies.score_rows import rows_by_class
 from tallymark.tallies.scores import Scannable, Span
 
@@ -140,4 +142,33 @@ def of_rows(tally: Scannable, shifts: dict[Rule, Array], is_positive: Array, sco
             out.view(whole_row).ravel()[own] = values.view(whole_row).ravel()
 
     tally.scan(spread)
+    return out
+
+
+class Ranking(NamedTuple):
+    """What it takes to place rows that are not all at hand."""
+
+    tally: Scannable
+    shifts: dict[Rule, Array]
+    read: Callable[[Rows], tuple[Array, Array]]
+
+
+def of_some_rows(
+    tally: Scannable, shifts: dict[Rule, Array], totals: tuple[float, float], is_positive: Array, scores: Array
+) -> Array:
+    """`of_rows` for a part of the rows, which find their steps by their scores. `tally` may be one range of scores."""
+    out, sides = np.zeros((len(scores), len(shifts))), []
+    for members in (is_positive.nonzero()[0], (~is_positive).nonzero()[0]):
+        ordered, order = sort_with_rows(scores.take(members))
+        sides.append((ordered.astype(np.float64, copy=False), members.take(order)))
+
+    def look_up(span: Span) -> None:
+        thresholds = span.steps()[0][:0:-1].copy()
+        by_rule = [(rule(*totals, span), shift[span.number]) for rule, shift in shifts.items()]
+        for side, (ordered, rows) in enumerate(sides):
+            own = slice(ordered.searchsorted(thresholds[0]), ordered.searchsorted(thresholds[-1], "right"))
+            steps = len(thresholds) - 1 - thresholds.searchsorted(ordered[own])
+            out[rows[own]] = np.column_stack([local[side].steps.take(steps) + shift[side] for local, shift in by_rule])
+
+    tally.scan(look_up)
     return out

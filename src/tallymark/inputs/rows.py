@@ -15,7 +15,7 @@ from tallymark.messages.message import Message
 Role = Literal[
     "truth", "pred", "score", "class_scores", "value",
     "weight", "count", "amount", "by", "cluster", "id", "model_column", "fold", "query", "held_out",
-    "reference", "pending", "cut", "search", "shown", "row",
+    "reference", "pending", "cut", "search", "shown", "row", "placed",
 ]  # fmt: skip
 Key = tuple[Role, str]  # the role, and the model or slice column that it belongs to
 Value = TypeVar("Value")

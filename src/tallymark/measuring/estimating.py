@@ -13,7 +13,7 @@ import numpy as np
 from tallymark.catalogue import Metric
 from tallymark.catalogue.record import RankMetric
 from tallymark.display.formats import figure
-from tallymark.engine.data import Requests, TalliedData, Variances
+from tallymark.engine.data import Rankings, Requests, TalliedData, Variances
 from tallymark.engine.groups import Group
 from tallymark.inference import reasons
 from tallymark.inference.design import Design
@@ -74,11 +74,12 @@ class Estimating:
         self.models = {model.name: model for model in estimators}
         self.values: dict[tuple[str, str], Array] = {}
         self.variances: Variances = {}
+        self.rankings: Rankings = {}
         self.swappings: dict[tuple[int, Pair, str], Swapping] = {}
 
     def run(self, metrics: Sequence[Metric]) -> Estimated:
         if self.design.confidence is not None and self.data.source is not None:
-            self.variances = self.data.variances(self._requests())
+            self.variances = self.data.variances(self._requests(), self.rankings)
         estimated = {
             model: {metric.name: self._estimates(model, metric) for metric in metrics if metric.name in own}
             for model, own in self.estimators.items()
@@ -152,7 +153,9 @@ class Estimating:
         if math.isnan(self._value(model, metric, basis)[at]):
             return None
         estimator = self.estimators[model][metric.name]
-        influence = estimator.influence(basis, at, self.data.rows_in_memory(self.groups[at]))
+        if (rows := self.data.rows_in_memory(self.groups[at])) is None:
+            self.rankings.setdefault(self.groups[at], {}).update(estimator.rankings(basis, at))
+        influence = estimator.influence(basis, at, rows)
         return None if influence is None else Request(influence, None, estimator.strata(basis, at))
 
     def _paired_requests(

@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from tallymark.catalogue import Metric
 from tallymark.measuring.estimating import Estimating
-from tallymark.records import Estimate, ModelResult, Placing
+from tallymark.records import Estimate, MetricInfo, ModelResult, Placing
 
 LEAST_MODELS = 3
 TAIL_DOUBT = 1.3  # Far out, the limits of a mean without bounds miss more often than they say. Set by simulation.
 
 
-def merit(value: float, metric: Metric) -> float:
+def merit(value: float, metric: Metric | MetricInfo) -> float:
     """The higher the better."""
     return -metric.distance(value) if metric.better == "zero" else -value if metric.better == "lower" else value
 
 
-def best_first(values: Mapping[str, float], metric: Metric) -> list[str]:
+def best_first(values: Mapping[str, float], metric: Metric | MetricInfo) -> list[str]:
     """The models that have a value. Of equals, the earlier leads."""
     return sorted(
         (name for name in values if not math.isnan(values[name])), key=lambda name: -merit(values[name], metric)

@@ -241,10 +241,10 @@ class Measurements:
 
 def _baseline_first(data: TalliedData) -> list[str]:
     names, baseline = data.schema.models, data.options.baseline
-    if baseline is not None and baseline not in names:
+    if baseline is not None and baseline not in names and not data.saved_baseline:
         raise InputError(
-            "{given} is not one of the models. Choose from {names}.",
-            "{given} 不是其中的模型。可选：{names}。",
+            "{given} is not one of the models. Choose from {names}, or pass a saved .json result.",
+            "{given} 不是其中的模型。可选：{names}，或已保存的 .json 结果。",
             given=Option("baseline", baseline),
             names=listed(names, 20),
         )

@@ -100,20 +100,23 @@ def described(data: TalliedData, metrics: Sequence[Metric], models: Sequence[Mod
     labelling = [model for model in models if model.has_labels]
     is_idle = not data.options.metrics and metrics[0].reads != "labels" and all(map(flags_nobody_by_default, labelling))
     idle = [metric for metric in metrics if is_idle and metric.reads == "labels" and metric not in data.options.asked]
-    return [
-        MetricInfo(
-            metric.name,
-            metric.caption,
-            Message(*metric.meaning),
-            metric.better,
-            metric.in_target_units,
-            (metric in data.options.asked or metric in shown) and metric not in idle,
-            not metric.no_interval,
-            metric.ideal,
-            metric in idle,
-        )
-        for metric in metrics
-    ]
+    asked = data.options.asked
+    return [info_of(each, (each in asked or each in shown) and each not in idle, each in idle) for each in metrics]
+
+
+def info_of(metric: Metric, is_prominent: bool, is_idle: bool = False) -> MetricInfo:
+    return MetricInfo(
+        metric.name,
+        metric.caption,
+        Message(*metric.meaning),
+        metric.better,
+        metric.in_target_units,
+        is_prominent,
+        not metric.no_interval,
+        metric.ideal,
+        is_idle,
+        metric.is_ratio,
+    )
 
 
 def flags_nobody_by_default(model: Model) -> bool:

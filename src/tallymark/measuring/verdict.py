@@ -61,7 +61,7 @@ def _of_many(measured: Measurements) -> list[Message]:
 
 
 def _how_many_more(measured: Measurements, test: Comparison, prefix: str = "") -> list[Message]:
-    if test.outcome != "unclear" or math.isnan(test.low) or test.reason:
+    if test.outcome != "unclear" or math.isnan(test.low) or test.reason or test.method == "unpaired":
         return []
     if test.rows_needed is None:
         return [say(f"{prefix}no_number", model=test.model)]

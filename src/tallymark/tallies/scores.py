@@ -76,11 +76,12 @@ class Scannable(Protocol):
 
 
 class ScoreTally(NamedTuple):
-    """Higher means positive. `above` is not zero only when this is one range of a larger tally."""
+    """Higher means positive. `above` and `first_span` are zero unless this is one range of a larger tally."""
 
     positives: Sorted
     negatives: Sorted
     above: Totals = NOTHING
+    first_span: int = 0
 
     @classmethod
     def of_one_class(cls, values: Sorted) -> ScoreTally:
@@ -116,9 +117,9 @@ class ScoreTally(NamedTuple):
         return [ScoreTally(*pair) for pair in zip(*sides, strict=True)][::-1]
 
     def scan(self, visit: Callable[[Span], Part]) -> list[Part]:
-        positives, negatives, above = self
+        positives, negatives, above, first_span = self
         if len(positives.values) <= SPAN and len(negatives.values) <= SPAN:
-            return [visit(Span(positives, negatives, above))]
+            return [visit(Span(positives, negatives, above, first_span))]
         span = min(max(SPAN, self.size // SPANS), LONGEST_SPAN)
         ranges = self.split_at(np.sort(np.concatenate([side.values[span::span] for side in (positives, negatives)])))
         ranges = [scores for scores in ranges if scores.size]
@@ -127,7 +128,7 @@ class ScoreTally(NamedTuple):
         def visit_range(at: int) -> Part:
             # Only a long run of one tied score can make a range large.
             positives, negatives = (side.folded() if side.size > 2 * span else side for side in ranges[at][:2])
-            return visit(Span(positives, negatives, aboves[at], at))
+            return visit(Span(positives, negatives, aboves[at], first_span + at))
 
         return map_threads(visit_range, range(len(ranges)))
 

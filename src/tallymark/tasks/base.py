@@ -53,28 +53,26 @@ class Task:
     def needs_rows(self, schema: Schema, options: Options) -> bool:
         """Whether the answer takes all rows side by side, which neither tallies nor a second pass can give."""
         is_tuned = options.rule is not None and options.rule.tuned and not schema.reference
-        if (
+        return (
             is_tuned
             or CLUSTER in schema.titles
             or FOLD in schema.titles
             or (schema.counted_by is not None and bool(schema.having("search")))
             or any(map(self.needs_rows_for, options.asked))
-        ):
-            return True
-        return options.confidence is not None and self.places_rows_in_ranking(schema, options)
+        )
 
     def needs_rows_for(self, metric: Metric) -> bool:
         return metric.needs_rows
-
-    def places_rows_in_ranking(self, schema: Schema, options: Options) -> bool:
-        """Whether a variance joins several rankings, and so needs each row's place in all of them."""
-        return False
 
     def needs_second_pass(self, schema: Schema, options: Options) -> bool:
         """Whether a variance joins what several models, labels or outputs do on each row."""
         if options.wants(LateMean) or schema.having("search") or (options.has_costs and not options.metrics):
             return True
-        return options.confidence is not None and (len(schema.models) > 1 or TRUTH in schema.widths)
+        is_joint = len(schema.models) > 1 or TRUTH in schema.widths or self.ranks_each_class(options)
+        return options.confidence is not None and is_joint
+
+    def ranks_each_class(self, options: Options) -> bool:
+        return False
 
     # Tallying
 

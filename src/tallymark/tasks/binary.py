@@ -10,7 +10,7 @@ import numpy as np
 
 from tallymark.catalogue import Metric
 from tallymark.catalogue.of_validation import with_options
-from tallymark.catalogue.record import FitMetric, LateMean, MeanMetric, RankMetric, Situation
+from tallymark.catalogue.record import FitMetric, LateMean, MeanMetric, Situation
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.options import Options
@@ -114,9 +114,6 @@ class Binary(OneLabel):
                 title=schema.titles[TRUTH],
                 classes=listed(truth.sorted_values),
             )
-
-    def places_rows_in_ranking(self, schema: Schema, options: Options) -> bool:
-        return self.scored_class is not None and len(schema.models) > 1 and options.wants(RankMetric)
 
     @property
     def sorts_to_tally(self) -> bool:

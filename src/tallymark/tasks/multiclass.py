@@ -63,7 +63,7 @@ class Multiclass(OneLabel):
         truth, tabled = values.columns[TRUTH], schema.having("class_scores")
         return cls((), tuple((model, score_classes(model, truth, schema, options)) for model in tabled))
 
-    def places_rows_in_ranking(self, schema: Schema, options: Options) -> bool:
+    def ranks_each_class(self, options: Options) -> bool:
         return bool(self.score_classes) and options.wants(RankMetric)
 
     def arrange(self, rows: Rows, options: Options) -> Columns:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from tallymark.catalogue import Metric
-from tallymark.catalogue.record import CountMetric, MeanMetric, RankMetric, Situation
+from tallymark.catalogue.record import CountMetric, MeanMetric, Situation
 from tallymark.engine.data import TalliedData
 from tallymark.engine.groups import Group
 from tallymark.engine.options import Options
@@ -80,9 +80,6 @@ class Multilabel(Classification):
                 width=schema.widths[TRUTH],
             )
         return cls(scoring)
-
-    def places_rows_in_ranking(self, schema: Schema, options: Options) -> bool:
-        return bool(self.scoring_preds or schema.having("class_scores")) and options.wants(RankMetric)
 
     def arrange(self, rows: Rows, options: Options) -> Columns:
         columns = dict(rows.columns)

@@ -21,7 +21,7 @@ from tallymark.views.facts import facts, title
 from tallymark.views.outline import outline
 
 _MOST_BYTES = 490_000
-_MOST_MODELS = 20
+_MOST_MODELS, _MOST_ON_CARD = 20, 12
 _MOST_SENTENCES = 20
 _MOST_TILES = 3
 _PHONE_CHARACTERS = 46
@@ -33,19 +33,23 @@ Item = TypeVar("Item")
 
 def render(report: Report, lang: str = "en") -> str:
     """A whole page, under 500 kB and the same byte for byte each time."""
-    return _fill("page.html", report, report.words(lang))
+    return _fill(report, report.words(lang))
 
 
 def notebook(report: Report, lang: str = "en") -> str:
-    """The page's content, with styles that reach nothing outside it."""
-    return _fill("report.html", report, report.words(lang))
+    """A small card, with styles that reach nothing outside it."""
+    words, shown = report.words(lang), report.with_fewer_models(_MOST_ON_CARD)
+    grids = metrics.metric_grids(shown, shown.prominent, words)[:1]
+    grids += [grid for section in report.sections for grid in section.screen(shown, words)]
+    said = facts(report, words, _MOST_ON_CARD)
+    return _environment().get_template("card.html").render(report=report, words=words, facts=said, grids=grids)
 
 
-def _fill(template_name: str, report: Report, words: Words) -> str:
+def _fill(report: Report, words: Words) -> str:
     said = [words.of(report.task_title), *facts(report, words, _MOST_MODELS)]
     report = report.with_fewer_models(_MOST_MODELS)
     content = outline(part for section in report.sections for part in section.page(report, words))
-    template = _environment().get_template(template_name)
+    template = _environment().get_template("page.html")
     values = {
         "title": title(report, words),
         "report": report,

@@ -11,12 +11,12 @@ import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from tallymark.analyses.report import Report
+from tallymark.analyses.sheet_words import SheetWords
 from tallymark.display import formats
 from tallymark.display.text import Words, cell_len, printable
 from tallymark.views.facts import facts, title
 from tallymark.views.frames import frame as frame_of
 from tallymark.views.sheet_charts import add_charts
-from tallymark.views.sheet_words import SheetWords
 
 _SHARES = ("positive_rate", "rate", "cumulative_rate", "share", "capture", "flagged", "predicted", "observed")
 _MOST_ROWS = 1_048_575  # Excel's limit, less the header

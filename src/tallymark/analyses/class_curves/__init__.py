@@ -74,7 +74,8 @@ class ClassCurves(Section):
         ]
 
     def plotted(self, kind: str, report: Report) -> Collection[str]:
-        return [name for name, curves in self.by_model.items() if kind != "calibration" or curves[0].calibration]
+        firsts = ((name, curves[0]) for name, curves in self.by_model.items())
+        return [name for name, first in firsts if (first.calibration if kind == "calibration" else len(first.tp))]
 
 
 def _curve(has_probabilities: bool, of_class: tuple[Label, Scannable]) -> ClassCurve:

@@ -77,7 +77,7 @@ class Stability(Section):
             {"model": model.name, "sample": sample.name}
             | {name: getattr(sample, name) for name in facts}
             | {name: estimate.value for name, estimate in sample.models[model.name].items()}
-            for model in report.models
+            for model in layout.sampled(self.samples, report.models)
             for sample in self.samples
         ]
         leading = kinds_of(str, "model sample")
@@ -119,9 +119,10 @@ class Stability(Section):
         trends: Row = [Plot(section, "trend", report.detailed) for section in in_time[:2]]
         if not self.samples:
             return [Part(words("slices"), [trends])]
-        rows: list[Row] = [[layout.of_model(self.samples, model, report, words)] for model in report.detailed]
-        rows += [[layout.of_gaps(self.gaps, model, report, words) for model in report.detailed], trends]
-        rows.append([layout.of_shares(self.samples, model, report, words) for model in report.detailed])
+        models = layout.sampled(self.samples, report.detailed)
+        rows: list[Row] = [[layout.of_model(self.samples, model, report, words)] for model in models]
+        rows += [[layout.of_gaps(self.gaps, model, report, words) for model in models], trends]
+        rows.append([layout.of_shares(self.samples, model, report, words) for model in models])
         grids = [
             [bands.grid(own, True, report.caption(words.name(words.of(sample.name)), model, words), words)]
             for model in report.detailed

@@ -18,12 +18,15 @@ _MOST_METRICS = 6
 _USUAL = ("ks", PSI.name, OE_RATIO.name)  # in a validation report
 
 
+def sampled(samples: Sequence[Sample], models: Sequence[ModelResult]) -> list[ModelResult]:
+    """A saved baseline has no rows in any sample."""
+    return [model for model in models if samples and model.name in samples[0].models]
+
+
 def by_sample(samples: Sequence[Sample], report: Report, words: Words) -> Grid:
     """The leading models side by side, on one metric and PSI."""
-    models, metrics = (
-        report.detailed,
-        [report.of_slices, *(each for each in report.metrics[1:] if each.name == PSI.name)],
-    )
+    models = sampled(samples, report.detailed)
+    metrics = [report.of_slices, *(each for each in report.metrics[1:] if each.name == PSI.name)]
     pairs = [(model, metric) for metric in metrics for model in models if metric.name in model.metrics]
     titles = [
         words.name(model.name, 20)

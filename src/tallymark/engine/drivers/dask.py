@@ -1,4 +1,4 @@
-"""Dask as a source. Workers read their partitions with the code that one machine uses; rows never reach the client."""
+"""Dask as a source. Rows never reach the client."""
 
 from __future__ import annotations
 
@@ -7,22 +7,23 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import dask
 from dask.delayed import Delayed
 from distributed import Client
 
 from tallymark import __version__
-from tallymark.engine.cleaning import Batch, numbered_on
-from tallymark.engine.drivers.files import read_batch
-from tallymark.engine.drivers.memory import Frame, Reading, read_frame
-from tallymark.engine.drivers.score_ranges import job, leave_scores_on_workers, outlined
-from tallymark.engine.source import Merge, Rest, Result, Source, merge_in_turn
-from tallymark.engine.tallies import Tallies
+from tallymark.engine.cleaning import Batch
+from tallymark.engine.drivers.exchange import job
+from tallymark.engine.drivers.partitions import Partitions, of_batches, one_after_another, span_of
+from tallymark.engine.drivers.placing import placed
+from tallymark.engine.drivers.score_ranges import leave_scores_on_workers, outlined
+from tallymark.engine.source import Ask, Merge, Places, Rest, Result, Source
+from tallymark.engine.tallies import Tallies, merge_scores
+from tallymark.inference.ranking_influence import Ranking
 from tallymark.inputs.aliases import ArrayLike
+from tallymark.inputs.rows import Key
 from tallymark.messages.errors import InputError
-from tallymark.messages.message import Message
 from tallymark.sources import Layout, Part, Retype
 from tallymark.sources.wording import reason
 
@@ -31,34 +32,13 @@ WORKER_SECONDS = 60
 FAN_IN = 8
 
 
-class Partitions(NamedTuple):
-    """How to read any partition, which is a piece of a file or a pandas frame. `layout` is None for frames."""
-
-    reading: Reading
-    layout: Layout | None
-    starts: tuple[int, ...] = ()  # of each partition in the input, where rows are numbered
-
-    def batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
-        return numbered_on(self._batches(partition, number), self.starts[number] if self.starts else 0)
-
-    def _batches(self, partition: ArrayLike, number: int) -> Iterator[Batch]:
-        if self.layout is not None:
-            yield from (read_batch(typed, self.reading) for typed in partition.batches(self.layout))
-        elif len(partition):
-            yield read_frame(Frame.of(partition), self.reading, partial(_place_in_partition, number))
-
-
-def _place_in_partition(number: int, row: int) -> Message:
-    return Message("position {row} of partition {number}", "分区 {number} 的位置 {row}", row=row, number=number)
-
-
 class DaskSource(Source):
     """A partition that needs a wider layout gives that in place of its result, and all are then read again."""
 
     def __init__(self, partitions: list[Delayed], reading: Partitions) -> None:
         self.partitions, self.reading = partitions, reading
         if reading.reading.numbers_rows:
-            spans = self._reduced(lambda: self._of_each(_span_of), _one_after_another)
+            spans: list[int] = self._reduced(lambda: self._of_each(span_of), one_after_another)
             self.reading = self.reading._replace(starts=tuple(itertools.accumulate(spans, initial=0)))
 
     @classmethod
@@ -80,7 +60,7 @@ class DaskSource(Source):
             self.reading = self.reading._replace(layout=result)
 
     def map_reduce(self, function: Callable[[Batch], Result], merge: Merge[Result]) -> Result:
-        return self._reduced(lambda: self._of_each(partial(_of_batches, function, merge)), merge)
+        return self._reduced(lambda: self._of_each(partial(of_batches, function, merge)), merge)
 
     def map_first(self, function: Callable[[Batch], Result]) -> Result | None:
         return self._reduced(lambda: self._of_each(partial(_of_first_batch, function), most=1), lambda parts: parts[0])
@@ -92,11 +72,30 @@ class DaskSource(Source):
         on_workers: list[Delayed] = []
 
         def outlines() -> list[Delayed]:
-            on_workers[:] = dask.persist(*self._of_each(partial(_of_batches, function, merge)))
+            on_workers[:] = dask.persist(*self._of_each(partial(of_batches, function, merge)))
             return [job(_outlined)(part) for part in on_workers]
 
         tallies, rest = self._reduced(outlines, merge)
         return leave_scores_on_workers(tallies, [part[0] for part in on_workers]), rest
+
+    def map_placed(
+        self, rankings: dict[Key, Ranking], ask: Ask, function: Callable[[Places, Batch], Result], merge: Merge[Result]
+    ) -> Result:
+        """The layout is settled by now, as every partition has been tallied."""
+        places = placed(rankings, self._of_each(partial(of_batches, ask, merge_scores)))
+        work = job(partial(_with_places, self.reading, function, merge))
+        return self._reduced(lambda: list(map(work, self.partitions, itertools.count(), places)), merge)
+
+
+def _with_places(
+    reading: Partitions,
+    function: Callable[[Places, Batch], Result],
+    merge: Merge[Result],
+    partition: ArrayLike,
+    number: int,
+    places: Places,
+) -> Result:
+    return of_batches(partial(function, places), merge, reading.batches(partition, number))
 
 
 def _on_partition(
@@ -106,18 +105,6 @@ def _on_partition(
         return work(reading.batches(partition, number))
     except Retype as wider:
         return wider.layout
-
-
-def _span_of(batches: Iterator[Batch]) -> list[int]:
-    return [sum(batch.span for batch in batches)]
-
-
-def _one_after_another(parts: Sequence[list[int]]) -> list[int]:
-    return [span for part in parts for span in part]
-
-
-def _of_batches(function: Callable[[Batch], Result], merge: Merge[Result], batches: Iterator[Batch]) -> Result:
-    return merge_in_turn(map(function, batches), merge)
 
 
 def _of_first_batch(function: Callable[[Batch], Result], batches: Iterator[Batch]) -> Result | None:

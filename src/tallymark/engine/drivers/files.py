@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
-from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from tallymark import sources
-from tallymark.engine.cleaning import NONE_LEFT_OUT, Batch, join_batches, numbered_on
+from tallymark.engine.cleaning import Batch, numbered_on
 from tallymark.engine.drivers.memory import Reading
+from tallymark.engine.drivers.streams import Stream
 from tallymark.engine.reading import NUMERIC_ROLES, labels_of, read_rows
-from tallymark.engine.source import MemorySource, Merge, Result, Source, bytes_in, merge_in_turn
+from tallymark.engine.source import Result
 from tallymark.evidence.totals import refuse_totals
 from tallymark.inputs.rows import GROUPING, TRUTH, Key
 
@@ -50,57 +49,23 @@ def read_batch(typed: sources.Batch, reading: Reading) -> Batch:
     return reading.cleaned(rows, schema, typed.locate, typed.unmet, typed.places)
 
 
-class FileSource(Source):
+class FileSource(Stream):
     """`layout` widens as later rows need it to, and the pass that was under way then starts again."""
 
     def __init__(self, table: Table, reading: Reading, layout: Layout, progress: Progress | None) -> None:
         self.table, self.reading, self.layout, self.progress = table, reading, layout, progress
-        self._restart()
+        super().__init__()
 
-    def _restart(self) -> None:
-        self._read_ahead: deque[Batch] = deque()  # the first batches of the next pass
-        self._unread = self._batches()
-
-    def _batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[Batch]:
         for batch in numbered_on(read_batch(typed, self.reading) for typed in self.table.batches(self.layout)):
             yield batch
             if self.progress:
                 self.progress(self.table.progress)
 
-    def _with_settled_layout(self, read: Callable[[], Result]) -> Result:
+    def settled(self, read: Callable[[], Result]) -> Result:
         while True:
             try:
                 return read()
             except sources.Retype as wider:
                 self.layout = wider.layout
-                self._restart()
-
-    def _ends_within(self, most_bytes: float) -> bool:
-        """Read ahead until the rows end, or pass the limit."""
-        held = sum(bytes_in(batch.kept.columns) for batch in self._read_ahead if len(batch.kept))
-        while held <= most_bytes:
-            if (batch := next(self._unread, None)) is None:
-                return True
-            self._read_ahead.append(batch)
-            held += bytes_in(batch.kept.columns) if len(batch.kept) else 0
-        return False
-
-    def _one_pass(self) -> Iterator[Batch]:
-        ahead, unread = self._read_ahead, self._unread
-        self._restart()
-        return itertools.chain((ahead.popleft() for _ in range(len(ahead))), unread)
-
-    def in_memory(self, most_bytes: float) -> Source:
-        if not self._with_settled_layout(lambda: self._ends_within(most_bytes)):
-            return self
-        if not self._read_ahead:
-            raise NONE_LEFT_OUT.nothing_left()
-        return MemorySource(join_batches(list(self._one_pass())))
-
-    def map_first(self, function: Callable[[Batch], Result]) -> Result | None:
-        self._with_settled_layout(lambda: self._ends_within(0))
-        filled = (batch for batch in self._read_ahead if len(batch.kept))
-        return function(next(filled, self._read_ahead[0])) if self._read_ahead else None
-
-    def map_reduce(self, function: Callable[[Batch], Result], merge: Merge[Result]) -> Result:
-        return self._with_settled_layout(lambda: merge_in_turn(map(function, self._one_pass()), merge))
+                self.restart()

@@ -162,17 +162,23 @@ def read_in_memory(
     """Also gives notes on what was inferred."""
     mask = given.where if is_mask(given.where) else None
     if data is not None:
-        given, notes = inferred(given, (frame := Frame.of(data)).outline, options)
-        if is_whole_table and mask is None:
-            given, notes = with_reference(given, frame.outline, notes)
-        given, notes = with_further_columns(given, frame.outline, options, notes)
-        reading = Reading.of(given, frame.columns, options)
-        if is_whole_table and mask is None:
-            refuse_pooling(frame.outline, reading.selection, given)
+        reading, notes = planned(given, (frame := Frame.of(data)).outline, options, is_whole_table)
         return read_frame(frame, reading, mask=mask), notes
     given, notes = with_further_arrays(given, options)
     reading = Reading.of(given, None, options)
     return read_frame(Frame([], _by_name(reading.selection).__getitem__), reading, mask=mask), notes
+
+
+def planned(given: Arguments, table: Outline, options: Options, is_whole_table: bool) -> tuple[Reading, list[Text]]:
+    is_examined = is_whole_table and not is_mask(given.where)
+    given, notes = inferred(given, table, options)
+    if is_examined:
+        given, notes = with_reference(given, table, notes)
+    given, notes = with_further_columns(given, table, options, notes)
+    reading = Reading.of(given, table.columns, options)
+    if is_examined:
+        refuse_pooling(table, reading.selection, given)
+    return reading, notes
 
 
 def read_frame(frame: Frame, reading: Reading, locate: Locate = by_position, mask: ArrayLike = None) -> Batch:

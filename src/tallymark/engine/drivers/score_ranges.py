@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,6 +12,7 @@ import dask
 import numpy as np
 from dask.delayed import Delayed
 
+from tallymark.engine.drivers.exchange import Post, exchanged, job
 from tallymark.engine.tallies import Path, Tallies, find_each, replace_each
 from tallymark.kernels.compiling import Array
 from tallymark.tallies.scores import NOTHING, ScoreTally, Span, Totals, running_totals
@@ -72,12 +74,13 @@ class Shuffle(NamedTuple):
                 filled += entries
         return cls(cuts, dict(homes), bucket + 1)
 
-    def deal(self, tallies: Tallies) -> list[Bucket]:
-        dealt: list[Bucket] = [{} for _ in range(self.buckets)]
+    def deal(self, tallies: Tallies) -> Post:
+        dealt: dict[int, Bucket] = defaultdict(dict)
         for path, tally in find_each(tallies, ScoreTally).items():
             for number, scores in enumerate(tally.split_at(self.cuts[path])):
-                dealt[self.homes[path][number]][path, number] = scores
-        return dealt
+                if scores.size:
+                    dealt[self.homes[path][number]][path, number] = scores
+        return {home: [bucket] for home, bucket in dealt.items()}
 
 
 def _gather(pieces: list[Bucket]) -> Bucket:
@@ -85,12 +88,23 @@ def _gather(pieces: list[Bucket]) -> Bucket:
     return {key: ScoreTally.merge([piece[key] for piece in pieces if key in piece]) for key in keys}
 
 
-def _summaries(bucket: Bucket) -> dict[RangeKey, tuple[Totals, tuple[float, float]]]:
-    return {key: (tally.totals(), tally.ends()) for key, tally in bucket.items() if tally.size}
+def _summaries(bucket: Bucket) -> dict[RangeKey, tuple[Totals, tuple[float, float], int]]:
+    return {key: (tally.totals(), tally.ends(), len(tally.scan(id))) for key, tally in bucket.items()}
 
 
-def _scan_range(key: RangeKey, above: Totals, visit: Callable[[Span], Part], bucket: Bucket) -> list[Part]:
-    return bucket[key]._replace(above=above).scan(visit)
+class Position(NamedTuple):
+    """Of a range in its tally."""
+
+    key: RangeKey
+    above: Totals
+    first_span: int
+
+    def tally_in(self, bucket: Bucket) -> ScoreTally:
+        return bucket[self.key]._replace(above=self.above, first_span=self.first_span)
+
+
+def _scan_range(position: Position, visit: Callable[[Span], Part], bucket: Bucket) -> list[Part]:
+    return position.tally_in(bucket).scan(visit)
 
 
 class Range(NamedTuple):
@@ -98,6 +112,7 @@ class Range(NamedTuple):
     key: RangeKey
     totals: Totals
     ends: tuple[float, float]
+    spans: int
 
 
 class RangedScores:
@@ -105,7 +120,9 @@ class RangedScores:
 
     def __init__(self, ranges: list[Range], dtype: np.dtype) -> None:
         self.ranges, self.dtype = ranges, dtype
-        *self.above, self._totals = running_totals(NOTHING, [each.totals for each in ranges])
+        *aboves, self._totals = running_totals(NOTHING, [each.totals for each in ranges])
+        firsts = itertools.accumulate((each.spans for each in ranges), initial=0)
+        self.positions = list(map(Position, (each.key for each in ranges), aboves, firsts))
 
     def totals(self) -> Totals:
         return self._totals
@@ -115,15 +132,10 @@ class RangedScores:
 
     def scan(self, visit: Callable[[Span], Part]) -> list[Part]:
         visits = [
-            job(partial(_scan_range, each.key, above, visit))(each.bucket)
-            for each, above in zip(self.ranges, self.above, strict=True)
+            job(partial(_scan_range, position, visit))(each.bucket)
+            for each, position in zip(self.ranges, self.positions, strict=True)
         ]
         return [part for parts in dask.compute(*visits) for part in parts]
-
-
-def job(function: Callable[..., object], outputs: int | None = None) -> Callable[..., Delayed]:
-    """Fixed arguments belong in `function`: Dask would otherwise search them, and rebuild their tuples."""
-    return dask.delayed(function, pure=False, traverse=False, nout=outputs)
 
 
 def leave_scores_on_workers(merged: Tallies, parts: list[Delayed]) -> Tallies:
@@ -131,8 +143,8 @@ def leave_scores_on_workers(merged: Tallies, parts: list[Delayed]) -> Tallies:
     if not (outlines := find_each(merged, Outline)):
         return merged
     shuffle = Shuffle.of(outlines)
-    dealt = [list(job(shuffle.deal, shuffle.buckets)(part)) for part in parts]
-    buckets = dask.persist(*(job(_gather)(list(pieces)) for pieces in zip(*dealt, strict=True)))
+    dealt = exchanged(list(map(job(shuffle.deal), parts)), shuffle.buckets)
+    buckets = dask.persist(*map(job(_gather), dealt))
     summaries = {key: value for part in dask.compute(*map(job(_summaries), buckets)) for key, value in part.items()}
 
     def ranged(path: Path, outline: Outline) -> RangedScores:

@@ -43,7 +43,8 @@ VALUES = {
     ),
     "method": _pairs(
         """wilson=Wilson区间 delong=DeLong法 obuchowski=Obuchowski法 mcnemar=McNemar检验 woodruff=Woodruff区间
-        delta=Delta法 clustered=按群组估计 conservative=保守区间 bootstrap=自助法 paired=配对检验 sign=符号检验"""
+        delta=Delta法 clustered=按群组估计 conservative=保守区间 bootstrap=自助法 paired=配对检验
+        unpaired=非配对检验 sign=符号检验"""
     ),
 }
 PREFIXES = _pairs("held_out_=（交叉拟合） in_sample_=（样本内）")
