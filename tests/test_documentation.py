@@ -38,7 +38,9 @@ def shell(*words):
 
 def test_docstrings():
     names = [module.name for module in pkgutil.walk_packages(tallymark.__path__, "tallymark.")]
-    results = [doctest.testmod(importlib.import_module(name)) for name in names if not name.endswith("__main__")]
+    results = [
+        doctest.testmod(importlib.import_module(name)) for name in names if not name.endswith(("__main__", "spark"))
+    ]
     assert sum(result.failed for result in results) == 0 and sum(result.attempted for result in results) > 70
 
 

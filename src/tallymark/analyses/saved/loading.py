@@ -40,6 +40,7 @@ from tallymark.tasks.inferring import TASKS
 
 Record = TypeVar("Record", Estimate, Comparison, Cutoff, Check, Finding)
 
+AREAS = {"roc_auc", "average_precision"}
 SITUATIONS: dict[str, Situation] = {
     "multilabel": "multilabel",
     "regression": "regression",
@@ -53,7 +54,7 @@ def load_report(path: str | os.PathLike[str]) -> Report:
     try:
         document = json.loads(Path(path).read_bytes())
         if not isinstance(written := document["format"], int) or written < 1:
-            raise ValueError(f"format {written!r}")
+            raise TypeError(f"format {written!r}")
         report = _report(document) if written <= FORMAT else None
     except (ValueError, LookupError, TypeError, AttributeError, StopIteration, RecursionError) as error:
         raise InputError(
@@ -174,7 +175,7 @@ def _sections(document: Json) -> list[Section]:
             for row in rows
         ]
         for model, rows in classes
-        if rows and "roc_auc" in rows[0]
+        if rows and rows[0].keys() >= AREAS
     }
     rates = {model: _rates(rows) for model, rows in classes if rows and rows[0]["tp"] is not None}
     outputs = {
@@ -209,7 +210,8 @@ def _confusion(saved: Json) -> Confusion:
 
 
 def _cutoff(saved: Json) -> Cutoff:
-    beyond = -math.inf if saved["lower_is_positive"] == (saved["flagged"] == 0) else math.inf
+    flags_nobody = not saved["flagged"]
+    beyond = -math.inf if saved["lower_is_positive"] == flags_nobody else math.inf
     return _record(
         Cutoff,
         saved,

@@ -18,7 +18,10 @@ NAMES = (
     "found_slices folds samples gaps bands band_shares swaps deciles thresholds group_gaps calibration "
     "slice_calibration"
 ).split()
-NAMES_OF_GROUPS = ("highest", "lowest")  # which JSON keeps as numbers where they are
+NAMES_OF_GROUPS = {
+    "group_gaps": ("highest", "lowest"),
+    "slice_calibration": ("value",),
+}  # which JSON keeps as numbers where they are
 MOST_ROWS = 40  # of each, on the page
 
 
@@ -28,7 +31,7 @@ class SavedTables(Section):
 
     @classmethod
     def of_document(cls, document: Json) -> Self:
-        return cls({name: _table(document.get(name, [])) for name in NAMES})
+        return cls({name: _table(document.get(name, []), NAMES_OF_GROUPS.get(name, ())) for name in NAMES})
 
     def tables(self, report: Report) -> dict[str, Table]:
         return self.by_name
@@ -47,10 +50,10 @@ class SavedTables(Section):
         return parts
 
 
-def _table(saved: Json | list[Json]) -> Table:
+def _table(saved: Json | list[Json], texts: tuple[str, ...]) -> Table:
     rows = [{"model": model} | row for model, own in saved.items() for row in own] if isinstance(saved, dict) else saved
     kinds = {name: _kind([row.get(name) for row in rows]) for first in rows[:1] for name in first}
-    kinds |= {name: str for name in NAMES_OF_GROUPS if name in kinds}
+    kinds |= {name: str for name in texts if name in kinds}
     return Table.of_rows(kinds or {"model": str}, rows)
 
 

@@ -19,8 +19,16 @@ SPELLINGS = {"boolean": "True|False", "Int64": r"0|-?[1-9]\d{0,17}", "Float64": 
 
 
 class DaskTable(LazyTable):
+    def __init__(self, data: ArrayLike) -> None:
+        self.native = data  # Narwhals is dropping its support for Dask.
+        self.names = {str(name): name for name in data.columns}
+        self.texts = {str(name) for name, kind in data.dtypes.items() if kind.kind in "OU"}
+
     def narrowed(self, names: Sequence[str]) -> ArrayLike:
-        return self.frame.to_native()[[self.names[name] for name in names]]
+        return self.native[[self.names[name] for name in names]]
+
+    def whole(self, names: Sequence[str]) -> ArrayLike:
+        return self.narrowed(names).compute()
 
     def first(self, names: Sequence[str], rows: int) -> ArrayLike:
         frame = self.narrowed(names)
@@ -42,7 +50,7 @@ class DaskTable(LazyTable):
 
     def _spelt_out(self, reading: Reading) -> dict[str, str]:
         """With one None, pandas holds booleans or numbers as objects, and Dask turns every object into text."""
-        native, options = self.frame.to_native(), reading.options
+        native, options = self.native, reading.options
         texts = [name for name in reading.columns if str(native.dtypes[self.names[name]]) in ("string", "str")]
         first = self.first(texts, HEAD_ROWS) if texts else None
         likely = {

@@ -26,8 +26,9 @@ class LazyTable:
 
     def __init__(self, data: ArrayLike) -> None:
         self.frame = narwhals.from_native(data)
-        self.types = self.frame.collect_schema()
-        self.names = {str(name): name for name in self.types}
+        types = self.frame.collect_schema()
+        self.names = {str(name): name for name in types}
+        self.texts = {str(name) for name in types if isinstance(types[name], TEXT)}
 
     def narrowed(self, names: Sequence[str]) -> ArrayLike:
         return self.frame.select([self.names[name] for name in names])
@@ -64,7 +65,7 @@ class LazyTable:
             yield from Frame.of(frame).pieces(names)
 
     def _first_rows(self, names: Sequence[str]) -> dict[str, list[object]]:
-        texts = [name for name in names if isinstance(self.types[self.names[name]], TEXT)]
+        texts = [name for name in names if name in self.texts]
         return Frame.of(self.first(texts, GLANCED_ROWS)).first_rows(texts) if texts else {}
 
 
