@@ -158,3 +158,8 @@ def test_flat_values_and_estimates_as_numbers():
 def test_the_advice_for_a_missing_metric_leads_somewhere(key, advice):
     with pytest.raises(KeyError, match=advice):
         tallymark.evaluate(TRUTH, GOOD > 0.5)[key]
+
+
+def test_a_metric_of_the_positive_class_asks_for_that_class():
+    with pytest.raises(KeyError, match="needs positive="):
+        tallymark.evaluate(list("abab"), list("abba"))["recall"]

@@ -117,7 +117,7 @@ class Evaluation:
         if self.report.saved is not None:
             return f"The saved result has no {name!r} for {model.name!r}. {has}"
         if self.report.situation not in metric.situations:
-            has_two_classes = self.report.situation == "classes" and self.report.label_count == 2
+            has_two_classes = self.report.situation == "classes" and len(self.report.labels) == 2
             needs_positive = has_two_classes and "positive" in metric.situations
             return f"{name!r} " + ("needs positive=." if needs_positive else f"is no metric of this task. {has}")
         if name in NEEDED_OPTIONS:
